@@ -2,9 +2,9 @@
 obj-m := cst.o
 
 cst-core := area bind bus bus-setup component cpu-setup error events field \
-	follow gate graph inspect ioctl join main markers poll power property recover \
-	request ring route route-control session session-file setup shutdown slice \
-	stream text topology trigger
+	follow gate graph hotplug inspect ioctl main markers poll power property \
+	recover request ring route route-control route-split session session-file setup \
+	shutdown slice stream text topology trigger
 cst-arm := coresight cti etb10 etm3 etm3-filter etm4 etm4-filter etm4-options \
 	funnel replicator stm tmc tmc-etf tmc-etr tpiu tsgen
 cst-ti := buffer cpt1-plan cpt1-tracer cpt2 cpt2-aggregator cpt2-filter \

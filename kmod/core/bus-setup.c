@@ -259,7 +259,7 @@ int cst_bus_set_probes(struct cst_session *session,
 	if (IS_ERR(descs))
 		return PTR_ERR(descs);
 	mutex_lock(&session->lock);
-	ret = reprogram(session, descs, err);
+	ret = cst_check_system_up(err) ?: reprogram(session, descs, err);
 	mutex_unlock(&session->lock);
 	kvfree(descs);
 	return ret;

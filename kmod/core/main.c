@@ -137,12 +137,12 @@ static int __init cst_init(void)
 {
 	int ret;
 
-	ret = cst_power_init();
+	ret = cst_hotplug_init();
 	if (ret)
 		return ret;
 	ret = cst_bind_init();
 	if (ret)
-		goto exit_power;
+		goto exit_hotplug;
 	ret = cst_events_init();
 	if (ret)
 		goto exit_bind;
@@ -156,8 +156,8 @@ exit_events:
 	cst_events_exit();
 exit_bind:
 	cst_bind_exit();
-exit_power:
-	cst_power_exit();
+exit_hotplug:
+	cst_hotplug_exit();
 	return ret;
 }
 module_init(cst_init);
@@ -169,7 +169,7 @@ static void __exit cst_exit(void)
 	cst_topology_exit();
 	cst_events_exit();
 	cst_bind_exit();
-	cst_power_exit();
+	cst_hotplug_exit();
 	cst_gate_exit();
 }
 module_exit(cst_exit);

@@ -4,10 +4,10 @@
  *
  * A trace unit loses its state with its core. A cluster's funnel and FIFO lose
  * theirs with the cluster, usually with no power domain to say so. Holding a
- * CPU keeps it online and out of the idle states that remove power.
+ * CPU keeps it out of the idle states that remove power, and online unless
+ * hotplug.c can take it out of its session.
  */
 #include <linux/cpu.h>
-#include <linux/cpuhotplug.h>
 #include <linux/percpu.h>
 #include <linux/pm_qos.h>
 #include <linux/smp.h>
@@ -21,13 +21,13 @@ struct cpu_hold {
 };
 
 static DEFINE_PER_CPU(struct cpu_hold, cpu_holds);
-static enum cpuhp_state hotplug_state;
 
 static void wake(void *unused)
 {
 }
 
-static int cpu_hold(unsigned int cpu)
+/* For an online CPU, under cst_lock and the hotplug lock. */
+int cst_cpu_hold(unsigned int cpu)
 {
 	struct cpu_hold *hold = per_cpu_ptr(&cpu_holds, cpu);
 	int ret;
@@ -44,7 +44,7 @@ static int cpu_hold(unsigned int cpu)
 	return 0;
 }
 
-static void cpu_release(unsigned int cpu)
+void cst_cpu_release(unsigned int cpu)
 {
 	struct cpu_hold *hold = per_cpu_ptr(&cpu_holds, cpu);
 
@@ -67,7 +67,7 @@ int cst_cpus_hold(struct cpumask *cpus)
 	cpumask_and(cpus, cpus, cpu_online_mask);
 	for_each_cpu(cpu, cpus) {
 		if (!ret)
-			ret = cpu_hold(cpu);
+			ret = cst_cpu_hold(cpu);
 		if (ret)
 			cpumask_clear_cpu(cpu, cpus);
 	}
@@ -91,28 +91,10 @@ void cst_cpus_release(const struct cpumask *cpus)
 
 	lockdep_assert_held(&cst_lock);
 	for_each_cpu(cpu, cpus)
-		cpu_release(cpu);
+		cst_cpu_release(cpu);
 }
 
-static int cpu_going_offline(unsigned int cpu)
+bool cst_cpu_held(unsigned int cpu)
 {
-	return READ_ONCE(per_cpu(cpu_holds, cpu).count) ? -EBUSY : 0;
-}
-
-int __init cst_power_init(void)
-{
-	int ret = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "cst:online",
-					    cst_join_cpu_online,
-					    cpu_going_offline);
-
-	if (ret < 0)
-		return ret;
-	hotplug_state = ret;
-	return 0;
-}
-
-void cst_power_exit(void)
-{
-	cpuhp_remove_state_nocalls(hotplug_state);
-	cst_join_exit();
+	return READ_ONCE(per_cpu(cpu_holds, cpu).count);
 }

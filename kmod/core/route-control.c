@@ -20,13 +20,13 @@ static int links_disable(struct cst_session *session, unsigned int first,
 	return ret;
 }
 
-static int links_drain(struct cst_session *session, struct cst_error *err)
+static int links_drain(struct cst_session *session, unsigned int first,
+		       unsigned int end, struct cst_error *err)
 {
 	struct cst_hop *hop;
 	int ret = 0;
 
-	for (hop = session->hops + session->nr_hops - 1; hop > session->hops;
-	     hop--)
+	for (hop = session->hops + end - 1; hop >= session->hops + first; hop--)
 		if (hop_link(hop) && hop_link(hop)->drain)
 			ret = hop_link(hop)->drain(hop->comp, err) ?: ret;
 	return ret;
@@ -63,7 +63,7 @@ int cst_route_extend(struct cst_session *session,
 	struct cst_hop junction = *branch->junction;
 	int ret = 0;
 
-	junction.inputs |= BIT(branch->port);
+	junction.inputs = branch->inputs;
 	if (session->sink_on)
 		ret = hop_enable(&junction, err) ?:
 			      links_enable(session, session->nr_hops, end, err);
@@ -74,6 +74,20 @@ int cst_route_extend(struct cst_session *session,
 	*branch->junction = junction;
 	session->nr_hops = end;
 	return 0;
+}
+
+/* The reverse, for a branch whose source is off. What it holds goes on to the sink. */
+int cst_route_cut(struct cst_session *session, const struct cst_branch *branch)
+{
+	unsigned int first = session->nr_hops, end = first + branch->nr_hops;
+	int ret;
+
+	branch->junction->inputs = branch->inputs;
+	if (!session->sink_on)
+		return 0;
+	ret = links_drain(session, first, end, NULL);
+	ret = links_disable(session, first, end, NULL) ?: ret;
+	return hop_enable(branch->junction, NULL) ?: ret;
 }
 
 static int do_trigger(struct cst_component *comp, void *source,
@@ -181,7 +195,7 @@ int cst_route_collect(struct cst_session *session, struct cst_error *err)
 
 	if (!session->capturing)
 		return 0;
-	ret = links_drain(session, err);
+	ret = links_drain(session, 1, session->nr_hops, err);
 	ret = sink_stop(session, &contents, err) ?: ret;
 	publish(session, &contents);
 	return ret;

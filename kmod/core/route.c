@@ -232,7 +232,8 @@ int cst_route_find(struct cst_session *session, struct cst_topology *topo,
 	return ret;
 }
 
-static struct cst_hop *find_hop(struct cst_session *session, unsigned int index)
+/* That of the component with this @index, if it is on the route. */
+struct cst_hop *cst_route_hop(struct cst_session *session, unsigned int index)
 {
 	struct cst_hop *hop;
 
@@ -250,15 +251,15 @@ static bool walk_branch(struct cst_session *session, struct tree *tree,
 	const struct cst_link_desc *link = tree->exit[source];
 	struct cst_component *comp;
 
-	for (; !find_hop(session, link->to); link = tree->exit[link->to]) {
+	for (; !cst_route_hop(session, link->to); link = tree->exit[link->to]) {
 		comp = &tree->topo->components[link->to];
 		if (comp->driver->nr_outputs > 1)
 			return false;
 		memmove(hops + 1, hops, branch->nr_hops++ * sizeof(*hops));
 		*hops = (struct cst_hop){ comp, BIT(link->to_port) };
 	}
-	branch->junction = find_hop(session, link->to);
-	branch->port = link->to_port;
+	branch->junction = cst_route_hop(session, link->to);
+	branch->inputs = branch->junction->inputs | BIT(link->to_port);
 	return branch->junction->inputs;
 }
 

@@ -76,11 +76,12 @@ static int source_info(void *object, union cst_args *args, struct cst_error *err
 
 	mutex_lock(&session->lock);
 	source = find_source(session, index);
+	if (source)
+		args->source_info = source->info;
 	mutex_unlock(&session->lock);
 	if (!source)
 		return cst_fail(err, CST_CAUSE_NOT_FOUND, NULL,
 				"the session has no source %u", index);
-	args->source_info = source->info;
 	args->header = header;
 	return 0;
 }

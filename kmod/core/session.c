@@ -207,8 +207,10 @@ static void watch_sink(struct work_struct *work)
 
 static int session_start(struct cst_session *session, struct cst_error *err)
 {
-	int ret;
+	int ret = cst_check_system_up(err);
 
+	if (ret)
+		return ret;
 	if (session->sink_on)
 		return cst_fail(err, CST_CAUSE_STATE, NULL,
 				"the session is started already");

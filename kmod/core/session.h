@@ -25,11 +25,12 @@ struct cst_hop {
 	unsigned int output;
 };
 
-/* The way from one more source to a route. Its hops lie just past the route's. */
+/* The way from one source to the rest of a route. Its hops lie just past the route's. */
 struct cst_branch {
 	unsigned int nr_hops;
 	struct cst_hop *junction;
-	unsigned int port;
+	/* Those that the junction is to have. */
+	u32 inputs;
 };
 
 /* A CTI that a session needs, and its triggers in use. */
@@ -91,13 +92,14 @@ struct cst_follower {
  * @sink_on and @paused are independent, so a start can also lead to PAUSED.
  */
 struct cst_session {
-	/* Constant once the session is set up, but for what join.c adds under both locks. */
+	/* Constant once the session is set up, but for hotplug, which takes both locks. */
 	u32 id;
 	struct list_head entry;
 	struct cst_config config;
 	enum cst_mode mode;
 	struct pid_namespace *pid_ns;
 	cpumask_var_t cpus;
+	/* With those whose CPUs have gone offline, which are not in @source_of_cpu. */
 	unsigned int nr_sources;
 	struct cst_source *sources;
 	struct cst_source **source_of_cpu;
@@ -179,14 +181,20 @@ struct task_struct *cst_request_process(const struct cst_session_args *args,
 int cst_route_find(struct cst_session *session, struct cst_topology *topo,
 		   const char *sink, bool named, unsigned long *sources,
 		   struct cst_error *err);
+struct cst_hop *cst_route_hop(struct cst_session *session, unsigned int index);
 int cst_route_branch(struct cst_session *session, struct cst_component *source,
 		     struct cst_branch *branch, struct cst_error *err);
 int cst_route_parents(struct cst_session *session, struct cst_topology *topo);
+
+/* route-split.c */
+bool cst_route_split(struct cst_session *session, struct cst_component *source,
+		     const struct cpumask *others, struct cst_branch *branch);
 
 /* route-control.c */
 int cst_route_start(struct cst_session *session, struct cst_error *err);
 int cst_route_extend(struct cst_session *session,
 		     const struct cst_branch *branch, struct cst_error *err);
+int cst_route_cut(struct cst_session *session, const struct cst_branch *branch);
 int cst_route_collect(struct cst_session *session, struct cst_error *err);
 int cst_route_capture(struct cst_session *session, struct cst_error *err);
 int cst_route_stop(struct cst_session *session, struct cst_error *err);
@@ -240,6 +248,7 @@ int cst_session_acquire(struct cst_session *session, struct cst_topology *topo,
 			u64 buffer_bytes, struct cst_error *err);
 struct cst_session *cst_session_create(cst_build_fn *build, const void *request,
 				       struct cst_error *err);
+void cst_session_release(struct cst_session *session);
 void cst_session_destroy(struct cst_session *session);
 
 /* session.c */
@@ -288,6 +297,7 @@ struct cst_thread *cst_follow_find(struct cst_session *session,
 void cst_thread_put(struct cst_thread *thread);
 
 /* shutdown.c */
+int cst_check_system_up(struct cst_error *err);
 void cst_shutdown_init(void);
 void cst_shutdown_exit(void);
 

@@ -76,7 +76,8 @@ int cst_session_take_counter(struct cst_session *session,
 	return 0;
 }
 
-static void release_components(struct cst_session *session)
+/* Gives back the hardware of a stopped session, under cst_lock. It can be called again. */
+void cst_session_release(struct cst_session *session)
 {
 	struct cst_source *source;
 	struct cst_probe *probe;
@@ -93,9 +94,13 @@ static void release_components(struct cst_session *session)
 	cst_trigger_free(session);
 	if (session->counter)
 		cst_component_put(session->counter);
+	session->counter = NULL;
 	for (i = 0; i < session->nr_hops; i++)
 		if (session->hops[i].comp->owner == session)
 			cst_component_release(session->hops[i].comp);
+	cst_cpus_release(session->cpus);
+	cpumask_clear(session->cpus);
+	bitmap_zero(session->awaited, CST_MAX_COMPONENTS);
 }
 
 /* Copes with a session at any stage of being built. */
@@ -103,8 +108,7 @@ static void session_free(struct cst_session *session)
 {
 	lockdep_assert_held(&cst_lock);
 	list_del(&session->entry);
-	release_components(session);
-	cst_cpus_release(session->cpus);
+	cst_session_release(session);
 	if (session->ring)
 		cst_ring_put(session->ring);
 	cst_gate_put(session->gate);
@@ -142,7 +146,7 @@ struct cst_session *cst_session_create(cst_build_fn *build, const void *request,
 		return ERR_PTR(-ENOMEM);
 	mutex_lock(&cst_lock);
 	session->id = ++last_id;
-	ret = build(session, request, err);
+	ret = cst_check_system_up(err) ?: build(session, request, err);
 	if (ret) {
 		cst_follow_end(session);
 		cst_session_quiesce(session);

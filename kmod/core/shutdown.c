@@ -5,34 +5,54 @@
 
 #include "session.h"
 
+/* Both are written under cst_lock. */
+static bool sleeping, ending;
+
+/* Under cst_lock, or the lock of a session. */
+int cst_check_system_up(struct cst_error *err)
+{
+	if (!READ_ONCE(sleeping) && !READ_ONCE(ending))
+		return 0;
+	return cst_fail(err, CST_CAUSE_STATE, NULL,
+			"the system is going to sleep or shutting down");
+}
+
 /* Sleep would cut the power under a session's timer and its sink. */
-static int before_sleep(struct notifier_block *block, unsigned long event,
+static int around_sleep(struct notifier_block *block, unsigned long event,
 			void *unused)
 {
+	bool before = event == PM_SUSPEND_PREPARE ||
+		      event == PM_HIBERNATION_PREPARE ||
+		      event == PM_RESTORE_PREPARE;
 	bool busy;
 
-	if (event != PM_SUSPEND_PREPARE && event != PM_HIBERNATION_PREPARE)
-		return NOTIFY_DONE;
 	mutex_lock(&cst_lock);
-	busy = !list_empty(&cst_sessions);
+	busy = before && !list_empty(&cst_sessions);
+	WRITE_ONCE(sleeping, before && !busy);
 	mutex_unlock(&cst_lock);
 	return notifier_from_errno(busy ? -EBUSY : 0);
 }
 
-/* After a kexec, an ETR would go on writing into the next kernel's memory. */
+/*
+ * After a kexec, an ETR would go on writing into the next kernel's memory. Before
+ * it, a CPU that refuses to go offline is a BUG().
+ */
 static int before_reboot(struct notifier_block *block, unsigned long event,
 			 void *unused)
 {
 	struct cst_session *session;
 
 	mutex_lock(&cst_lock);
-	list_for_each_entry(session, &cst_sessions, entry)
+	WRITE_ONCE(ending, true);
+	list_for_each_entry(session, &cst_sessions, entry) {
 		cst_session_stop(session, NULL);
+		cst_session_release(session);
+	}
 	mutex_unlock(&cst_lock);
 	return NOTIFY_DONE;
 }
 
-static struct notifier_block sleep_notifier = { .notifier_call = before_sleep };
+static struct notifier_block sleep_notifier = { .notifier_call = around_sleep };
 static struct notifier_block reboot_notifier = { .notifier_call =
 							 before_reboot };
 

@@ -28,7 +28,7 @@ bool cst_config_has_filter(const struct cst_config *config, u32 type)
 static struct cst_source *local_source(struct cst_session *session)
 {
 	lockdep_assert_irqs_disabled();
-	/* Pairs with admit() in join.c. */
+	/* Pairs with admit() in hotplug.c. */
 	return smp_load_acquire(&session->source_of_cpu[smp_processor_id()]);
 }
 

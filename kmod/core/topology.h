@@ -35,7 +35,8 @@ struct cst_topology {
 
 /*
  * Guards the topology in force, the bindings, the owners of components and
- * the list of sessions. Nests outside a session's lock and the hotplug lock.
+ * the list of sessions. Nests outside the hotplug lock, and that outside a
+ * session's lock.
  */
 extern struct mutex cst_lock;
 
@@ -102,9 +103,9 @@ struct cst_component *cst_markers_find_stm(struct cst_topology *topo,
 struct file *cst_markers_open(struct cst_markers_args *args,
 			      struct cst_error *err);
 
-/* join.c */
-int cst_join_cpu_online(unsigned int cpu);
-void cst_join_exit(void);
+/* hotplug.c */
+int cst_hotplug_init(void);
+void cst_hotplug_exit(void);
 
 /* power.c */
 static inline bool cst_cpu_in(int cpu, const struct cpumask *cpus)
@@ -112,10 +113,11 @@ static inline bool cst_cpu_in(int cpu, const struct cpumask *cpus)
 	return cpu >= 0 && cpu < nr_cpu_ids && cpumask_test_cpu(cpu, cpus);
 }
 
+int cst_cpu_hold(unsigned int cpu);
+void cst_cpu_release(unsigned int cpu);
+bool cst_cpu_held(unsigned int cpu);
 int cst_cpus_hold(struct cpumask *cpus);
 int cst_cpus_hold_all(const struct cpumask **held);
 void cst_cpus_release(const struct cpumask *cpus);
-int cst_power_init(void);
-void cst_power_exit(void);
 
 #endif /* CST_TOPOLOGY_H */

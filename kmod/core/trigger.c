@@ -192,4 +192,5 @@ void cst_trigger_free(struct cst_session *session)
 	while (session->nr_ctis)
 		cst_component_release(session->ctis[--session->nr_ctis].comp);
 	kfree(session->ctis);
+	session->ctis = NULL;
 }

@@ -20,7 +20,7 @@ static const struct {
 	[LOSS_READER] = { "reader",
 			  "the recorder fell behind, so trace or windows are missing, or some trace has no known thread" },
 	[LOSS_UNTRACED] = { "untraced",
-			    "a thread ran on a CPU that was not traced at the time, or executed a set-ID program" },
+			    "a CPU went offline or came online, or a thread ran on an untraced CPU or executed a set-ID program" },
 	[LOSS_FAULT] = { "fault", "a component failed during the capture" },
 	[LOSS_OVERFLOW] = { "overflow",
 			    "the source made trace faster than its link could carry it" },

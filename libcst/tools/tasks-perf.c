@@ -12,6 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "hotplug.h"
 #include "numbers.h"
 #include "tasks.h"
 
@@ -79,19 +80,27 @@ static int open_event(pid_t tid, int cpu)
 			    PERF_FLAG_FD_CLOEXEC);
 }
 
-static int map_ring(struct tasks *tasks, int fd)
+/* Takes the descriptor. */
+static int map_ring(struct tasks *tasks, int fd, int cpu)
 {
-	struct task_ring ring = { fd };
+	struct task_ring ring = { fd, cpu };
 
 	ring.page = mmap(NULL, ring_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED,
 			 ring.fd, 0);
 	if (ring.page == MAP_FAILED) {
 		note("cannot map a perf ring; raise kernel.perf_event_mlock_kb: %s",
 		     strerror(errno));
+		close(fd);
 		return -1;
 	}
 	*vec_push(&tasks->rings) = ring;
 	return 0;
+}
+
+static void close_ring(const struct task_ring *ring)
+{
+	munmap(ring->page, ring_bytes());
+	close(ring->fd);
 }
 
 /* The events of a CPU share the ring of the first. */
@@ -108,8 +117,9 @@ static int watch_cpu(struct tasks *tasks, const struct tids *threads, int cpu)
 		if (fd < 0)
 			return fail("cannot watch mappings, which needs CONFIG_PERF_EVENTS, CAP_PERFMON and a descriptor for each thread and CPU: %s",
 				    strerror(errno));
-		*vec_push(&tasks->events) = fd;
-		if (first < 0 && map_ring(tasks, fd))
+		if (first >= 0)
+			*vec_push(&tasks->events) = fd;
+		else if (map_ring(tasks, fd, cpu))
 			return -1;
 		if (first >= 0 && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, first))
 			return fail("cannot share a perf ring: %s",
@@ -144,6 +154,9 @@ int tasks_open(struct tasks *tasks, pid_t pid, struct writer *writer)
 	int cpu, ret = 0;
 
 	*tasks = (struct tasks){ .writer = writer, .pid = pid };
+	tasks->hotplug = pid < 0 ? hotplug_open() : 0;
+	if (tasks->hotplug < 0)
+		return -1;
 	list_threads(pid, &threads);
 	for (cpu = 0; !ret && cpu < nr_cpus; cpu++)
 		ret = watch_cpu(tasks, &threads, cpu);
@@ -154,9 +167,11 @@ int tasks_open(struct tasks *tasks, pid_t pid, struct writer *writer)
 void tasks_close(struct tasks *tasks)
 {
 	vec_for_each(ring, &tasks->rings)
-		munmap(ring->page, ring_bytes());
+		close_ring(ring);
 	vec_for_each(fd, &tasks->events)
 		close(*fd);
+	if (tasks->hotplug > 0)
+		close(tasks->hotplug);
 	free(tasks->offline.items);
 	free(tasks->events.items);
 	free(tasks->rings.items);
@@ -220,6 +235,23 @@ static void drain(struct tasks *tasks, struct perf_event_mmap_page *page)
 	}
 }
 
+/* An event of all processes ends for good when its CPU goes offline. */
+static void drop_rings(struct tasks *tasks, int cpu)
+{
+	size_t kept = 0;
+
+	vec_for_each(ring, &tasks->rings) {
+		if (cpu != ANY_CPU && ring->cpu != cpu) {
+			tasks->rings.items[kept++] = *ring;
+			continue;
+		}
+		drain(tasks, ring->page);
+		close_ring(ring);
+		*vec_push(&tasks->offline) = ring->cpu;
+	}
+	tasks->rings.count = kept;
+}
+
 /* What processes did on a CPU before it was watched is lost, so they are read anew. */
 static void watch_newcomers(struct tasks *tasks)
 {
@@ -237,27 +269,40 @@ static void watch_newcomers(struct tasks *tasks)
 	free(offline.items);
 }
 
+/* Returns whether @stop is readable. */
+static bool await_news(struct tasks *tasks, int stop)
+{
+	size_t i, count = tasks->rings.count;
+	DECLARE_VEC(struct pollfd) polled = {};
+	bool stopped;
+
+	vec_for_each(ring, &tasks->rings)
+		*vec_push(&polled) =
+			(struct pollfd){ ring->orphan ? -1 : ring->fd, POLLIN };
+	*vec_push(&polled) = (struct pollfd){ stop, POLLIN };
+	*vec_push(&polled) = (struct pollfd){ tasks->hotplug ?: -1, POLLIN };
+	poll(polled.items, polled.count,
+	     tasks->offline.count ? OFFLINE_POLL_MS : ORPHAN_POLL_MS);
+	for (i = 0; i < count; i++)
+		if (polled.items[i].revents & POLLHUP)
+			tasks->rings.items[i].orphan = true;
+	stopped = polled.items[count].revents;
+	free(polled.items);
+	return stopped;
+}
+
 void tasks_follow(struct tasks *tasks, int stop)
 {
-	DECLARE_VEC(struct pollfd) polled = {};
+	bool stopped;
+	int cpu;
 
-	*vec_push(&polled) = (struct pollfd){ stop, POLLIN };
 	do {
-		while (polled.count <= tasks->rings.count) {
-			int fd = tasks->rings.items[polled.count - 1].fd;
-
-			*vec_push(&polled) = (struct pollfd){ fd, POLLIN };
-		}
-		/* A ring whose own thread has ended may still get the others' events. */
-		poll(polled.items, polled.count,
-		     tasks->offline.count ? OFFLINE_POLL_MS : ORPHAN_POLL_MS);
-		vec_for_each(item, &polled)
-			if (item->revents & POLLHUP)
-				item->fd = -1;
+		stopped = await_news(tasks, stop);
 		vec_for_each(ring, &tasks->rings)
 			drain(tasks, ring->page);
+		while (tasks->hotplug && hotplug_next(tasks->hotplug, &cpu))
+			drop_rings(tasks, cpu);
 		watch_newcomers(tasks);
 		writer_flush_tasks(tasks->writer);
-	} while (!polled.items->revents);
-	free(polled.items);
+	} while (!stopped);
 }

@@ -12,6 +12,9 @@
 
 struct task_ring {
 	int fd;
+	int cpu;
+	/* Its own thread has ended, so it cannot be polled, but may get others' events. */
+	bool orphan;
 	struct perf_event_mmap_page *page;
 };
 
@@ -26,7 +29,10 @@ struct tasks {
 	struct writer *writer;
 	/* The process that is followed with its descendants, or -1 for all. */
 	pid_t pid;
+	/* Those without a ring of their own. */
 	DECLARE_VEC(int) events;
+	/* With all processes, news of the CPUs; otherwise 0. */
+	int hotplug;
 	/* CPUs that cannot be watched yet. Only those of all processes have to be online. */
 	DECLARE_VEC(int) offline;
 	DECLARE_VEC(struct task_ring) rings;

@@ -47,7 +47,9 @@ try lossless cst record -o /tmp/trace.cst --buffer 32K -- cases children
 try flight cst record -o /tmp/trace.cst --trigger plain --snapshots 2 -- cases tiny
 echo 0 >/sys/devices/system/cpu/cpu1/online
 try late cst record -o /tmp/trace.cst --cpu all --circular -- \
-	sh -c 'echo 1 >/sys/devices/system/cpu/cpu1/online; sleep 1'
+	sh -c 'for on in 1 0 1; do echo $on >/sys/devices/system/cpu/cpu1/online || exit; done'
+try moved cst record -o /tmp/trace.cst -- \
+	sh -c 'for on in 0 1; do echo $on >/sys/devices/system/cpu/cpu1/online || exit; done'
 try suspend cst record -o /tmp/trace.cst -- sh -c '! echo freeze >/sys/power/state'
 END
 check "CoreSight: allocations were made to fail" has failure_test.out '^ok [0-9]+ cst.topology$'

@@ -119,8 +119,6 @@ record stale -- cases tiny
 
 record counters --stop-when-full --buffer 2K -- sh -c 'cases long 100; sleep 0.3; cst monitor --counters'
 try offline cst record -o offline.cst --cpu 5 -- true
-try hotplug cst record -o hotplug.cst -- \
-	sh -c 'echo 0 >/sys/devices/system/cpu/cpu1/online'
 echo 0 >/sys/devices/system/cpu/cpu1/online
 record alone -- cases tiny
 
@@ -166,13 +164,12 @@ done
 check "what an earlier boot left running is recovered" \
 	test "$(calls stale plain)" = 1
 
-cpus_come_and_go()
+offline_cpu()
 {
 	ended offline 1 'etm5: CPU 5 is offline'
-	has hotplug.err 'resource busy'
 	same "$(calls alone plain)" 1
 }
-check "an offline CPU is left alone, and a traced one stays online" cpus_come_and_go
+check "an offline CPU is left alone" offline_cpu
 
 wrong_id()
 {

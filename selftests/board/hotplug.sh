@@ -1,17 +1,35 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# CPUs that are offline when a capture begins, and come back during it.
+# CPUs that go offline before or during a capture, and come back.
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 
+cat >power <<'END'
+#!/bin/sh
+for cpu in $2; do
+	echo "$1" >"/sys/devices/system/cpu/cpu$cpu/online" || exit
+done
+END
+chmod +x power
+
 # CPU 4 is in the other cluster, whose funnel and FIFO are off with it.
 check "no access to a unit that is off" boot --cpus 5 hikey960 <<'END'
-cpu=/sys/devices/system/cpu
 cst topology apply
+away() {
+	record "$@" -- sh -c 'taskset 10 cases tiny; ./power 0 "1 4"; cases tiny
+		./power 1 "1 4"; sleep 0.2; taskset 2 cases tiny; taskset 10 cases tiny'
+}
+away left --circular
+away all-left --cpu all --circular
+record moved -- sh -c 'taskset 12 cases serve &
+	for cpu in 1 4 1 4; do sleep 0.1; ./power 0 $cpu; sleep 0.1; ./power 1 $cpu; done
+	touch quit; wait; rm quit'
+try last cst record -o last.cst --cpu 1,4 -- ./power 0 '4 1'
+./power 1 4
 late() {
-	echo 0 | tee $cpu/cpu[1-4]/online >/dev/null
-	record "$@" -- sh -c "echo 1 | tee $cpu/cpu[14]/online >/dev/null; sleep 0.5
-		taskset 2 cases tiny; taskset 10 cases tiny"
+	./power 0 '1 2 3 4'
+	record "$@" -- sh -c './power 1 "1 4"; sleep 0.5
+		taskset 2 cases tiny; taskset 10 cases tiny'
 }
 late joined
 late whole --cpu all --circular
@@ -32,19 +50,65 @@ traced()
 	echo "$(losses "$1")." | has /dev/stdin "^$3\.$"
 }
 
-joined()
+# as_logged NAME: each thread that called plain() has the branches of the log.
+as_logged()
 {
-	local tid
+	local tid tids
 
-	traced joined 2 '(untraced ?)*'
-	tid=$("$cst" decode --branches joined.cst | awk '/ plain/ { tid = $1 } END { print tid }')
-	diff <(logged joined "$tid") <(decoded joined | grep "^$tid " |
-		tail -n "$(logged joined "$tid" | wc -l)")
+	tids=$("$plain_cst" decode --branches "$1.cst" | awk '/ plain/ { print $1 }' | sort -u)
+	[[ $tids ]]
+	decoded "$1" >all
+	for tid in $tids; do
+		logged "$1" "$tid" >wanted
+		[[ -s wanted ]]
+		grep "^$tid " all | tail -n "$(wc -l <wanted)" | diff wanted -
+	done
 }
-check "scenario 2: a CPU is traced once it is back, as is its cluster" joined
+
+# exactly NAME CALLS
+exactly()
+{
+	traced "$1" "$2" '(untraced ?)*'
+	as_logged "$1"
+}
+check "scenario 2: a CPU and its cluster leave with their trace saved, and return" exactly left 4
+check "scenario 2: when whole CPUs are traced, each way down and up is marked" \
+	traced all-left 4 '(mappings )+untraced untraced untraced untraced'
+check "a thread that hotplug drives from cluster to cluster loses no branch" as_logged moved
+check "the last traced CPU stays online" has last.err 'resource busy'
+
+check "scenario 2: a CPU is traced once it is back, as is its cluster" exactly joined 2
 check "scenario 2: when whole CPUs are traced, the gap of each is marked" \
 	traced whole 2 '(mappings )+untraced untraced'
 check "one that has no way to the sink is a marked gap" traced small 1 '(untraced ?)+'
 check "so is one that a debugger has" traced claimed 1 '(untraced ?)+'
 check "or whose way is broken" traced stuck 1 '(untraced ?)+'
 check "and it joins on the next try" traced again 2 '(untraced ?)*'
+
+check "nor on Juno, where a kexec finds a session open" boot --cpus 3 --reboots 1 juno <<'END'
+[ $VBOARD_BOOT = 0 ] || return 0
+cst topology apply
+record marked --markers -- sh -c './power 0 "1 2"; markers; ./power 1 "1 2"; taskset 4 markers'
+try first cst record -o /tmp/first.cst --stop-when-full --cpu 1,2 -- ./power 0 1
+cases serve >/dev/null &
+cst record -o /tmp/wired.cst --pid $! --trigger escaping &
+until [ -s /tmp/wired.cst ]; do sleep 0.1; done
+try wired ./power 0 1
+try kexec kexec "$(sed -n 's/-.* : System RAM//p' /proc/iomem | tail -n 1)"
+END
+
+markers_stay()
+{
+	ended marked 0
+	same "$("$plain_cst" decode marked.cst | awk '$2 == "marker"' | wc -l)" 6
+	same "$(calls marked work)" 6
+}
+check "the STM stays on the route while a cluster leaves it" markers_stay
+
+needed()
+{
+	has first.err 'resource busy'
+	has wired.err 'resource busy'
+}
+check "a CPU that a trigger depends on stays online" needed
+check "but not through a kexec" test -e kexec.err -a ! -s kexec.err -a ! -e kexec.status

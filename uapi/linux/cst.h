@@ -476,7 +476,8 @@ struct cst_filter {
  * @header: flags: &enum cst_session_flags, with USER, KERNEL or both
  * @sources: &struct cst_source_desc elements; none means the trace unit of
  *	every CPU, if it answers and has a route to the sink. That of an offline
- *	CPU joins when the CPU comes online, unless a filter is a trigger.
+ *	CPU joins when the CPU comes online, unless a filter is a trigger. Any
+ *	source leaves the session while its CPU is offline, and keeps its index.
  * @filters: &struct cst_filter elements
  * @sink: the component that stores the trace; if empty, the one that most
  *	sources reach, in system memory where there is a choice

@@ -81,7 +81,7 @@ struct cst_record_data {
  * @CST_LOSS_READER: the reader left no room for slices or samples or, if the
  *	amount is unknown, for a stream's trace
  * @CST_LOSS_UNTRACED: a followed thread ran where the session cannot trace, or
- *	a CPU has come online and ran before it could join
+ *	a CPU ran untraced on its way offline or online
  * @CST_LOSS_FAULT: a component failed
  * @CST_LOSS_UNLATCHED: a probe's counts changed within a window, so its
  *	registers do not hold whole windows or its clock rate is wrong. None of

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: MIT
+/* The kernel's uevents: see its Documentation/core-api/cpu_hotplug.rst. */
+#include <errno.h>
+#include <linux/netlink.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "hotplug.h"
+#include "numbers.h"
+#include "util.h"
+
+#define KERNEL_GROUP 1
+#define OFFLINE	     "offline@/devices/system/cpu/cpu"
+
+int hotplug_open(void)
+{
+	struct sockaddr_nl address = { AF_NETLINK, .nl_groups = KERNEL_GROUP };
+	int fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC,
+			NETLINK_KOBJECT_UEVENT);
+
+	if (fd >= 0 && !bind(fd, (struct sockaddr *)&address, sizeof(address)))
+		return fd;
+	note("cannot watch for CPUs that go offline: %s", strerror(errno));
+	if (fd >= 0)
+		close(fd);
+	return -1;
+}
+
+bool hotplug_next(int fd, int *cpu)
+{
+	char title[64] = {};
+	uint64_t number;
+
+	while (recv(fd, title, sizeof(title) - 1, 0) >= 0) {
+		if (strncmp(title, OFFLINE, strlen(OFFLINE)) ||
+		    !parse_number(title + strlen(OFFLINE), &number))
+			continue;
+		*cpu = (int)number;
+		return true;
+	}
+	*cpu = ANY_CPU;
+	return errno == ENOBUFS;
+}
