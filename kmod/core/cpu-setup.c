@@ -94,22 +94,23 @@ static int add_sources(struct cst_session *session, struct cst_topology *topo,
 	return 0;
 }
 
-static int hold_cpus(struct cst_session *session, struct cst_error *err)
+/* Lets go of the CPUs that have no source in the session. */
+static int keep_cpus(struct cst_session *session, struct cst_error *err)
 {
 	struct cst_source *source;
-	int ret;
+	unsigned int cpu;
 
-	cst_for_each_source(source, session)
-		if (cst_cpu_in(source->info.cpu, cpu_possible_mask))
-			cpumask_set_cpu(source->info.cpu, session->cpus);
-	ret = cst_cpus_hold(session->cpus);
-	if (ret)
-		return ret;
 	cst_for_each_source(source, session) {
 		if (!cst_cpu_in(source->info.cpu, session->cpus))
 			return cst_fail(err, CST_CAUSE_POWER, source->comp,
 					"CPU %d is offline", source->info.cpu);
 		session->source_of_cpu[source->info.cpu] = source;
+	}
+	for_each_cpu(cpu, session->cpus) {
+		if (session->source_of_cpu[cpu])
+			continue;
+		cpumask_clear_cpu(cpu, session->cpus);
+		cst_cpu_release(cpu);
 	}
 	return 0;
 }
@@ -118,10 +119,8 @@ static int hold_cpus(struct cst_session *session, struct cst_error *err)
  * Takes the trace units that do not answer out of the candidates, unless that
  * leaves none. Any other fault is reported when the unit is claimed.
  */
-static int drop_dead_sources(struct cst_topology *topo, unsigned long *sources)
+static void drop_dead_sources(struct cst_topology *topo, unsigned long *sources)
 {
-	const struct cpumask *cpus;
-	int ret = cst_cpus_hold_all(&cpus);
 	struct cst_component *comp;
 	unsigned int i;
 
@@ -129,14 +128,11 @@ static int drop_dead_sources(struct cst_topology *topo, unsigned long *sources)
 		struct cst_error fault = {};
 
 		comp = &topo->components[i];
-		if (!ret && cst_cpu_in(comp->desc.cpu, cpus))
-			cst_component_verify(comp, &fault);
+		cst_component_verify(comp, &fault);
 		if (fault.cause == CST_CAUSE_ABSENT &&
 		    bitmap_weight(sources, CST_MAX_COMPONENTS) > 1)
 			__clear_bit(i, sources);
 	}
-	cst_cpus_release(cpus);
-	return ret;
 }
 
 static int find_markers(struct cst_session *session, struct cst_topology *topo,
@@ -175,11 +171,11 @@ static int find_route(struct cst_session *session, struct cst_topology *topo,
 		      unsigned long *sources, struct cst_error *err)
 {
 	struct cst_component *stm;
-	int ret = cst_request_sources(topo, args, sources, err);
+	int ret = cst_request_sources(topo, args, session->cpus, sources, err);
 
 	if (!ret && !args->sources.count) {
 		await_others(session, topo, sources);
-		ret = drop_dead_sources(topo, sources);
+		drop_dead_sources(topo, sources);
 	}
 	if (!ret && (args->header.flags & CST_SESSION_MARKERS))
 		ret = find_markers(session, topo, sources, err);
@@ -280,11 +276,15 @@ static int take_hardware(struct cst_session *session,
 
 	if (!topo)
 		return -ENOENT;
-	ret = find_route(session, topo, args, sources, err);
+	/* So that none goes offline between being chosen and being used. */
+	cpumask_copy(session->cpus, cpu_possible_mask);
+	ret = cst_cpus_hold(session->cpus);
+	if (!ret)
+		ret = find_route(session, topo, args, sources, err);
 	if (!ret)
 		ret = add_sources(session, topo, sources, err);
 	if (!ret)
-		ret = hold_cpus(session, err);
+		ret = keep_cpus(session, err);
 	if (!ret)
 		ret = cst_session_acquire(session, topo, args->buffer_bytes,
 					  err);

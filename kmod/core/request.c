@@ -203,7 +203,8 @@ static int source_index(struct cst_topology *topo,
 /* Marks in @sources the components that are named, or else the candidates. */
 int cst_request_sources(struct cst_topology *topo,
 			const struct cst_session_args *args,
-			unsigned long *sources, struct cst_error *err)
+			const struct cpumask *online, unsigned long *sources,
+			struct cst_error *err)
 {
 	struct cst_source_desc desc;
 	struct cst_component *comp;
@@ -221,13 +222,12 @@ int cst_request_sources(struct cst_topology *topo,
 		return 0;
 
 	cst_for_each_component(comp, topo)
-		if (comp->driver->source &&
-		    cst_cpu_in(comp->desc.cpu, cpu_online_mask))
+		if (comp->driver->source && cst_cpu_in(comp->desc.cpu, online))
 			__set_bit(comp - topo->components, sources);
 	if (!bitmap_empty(sources, topo->nr_components))
 		return 0;
 	cst_for_each_component(comp, topo)
-		if (cst_cpu_in(comp->desc.cpu, cpu_online_mask))
+		if (cst_cpu_in(comp->desc.cpu, online))
 			return cst_fail_unsupported(err, comp);
 	return cst_fail(err, CST_CAUSE_NOT_FOUND, NULL,
 			"the topology has no trace unit for any online CPU");

@@ -173,7 +173,8 @@ int cst_request_check(const struct cst_session_args *args,
 		      struct cst_config *config, struct cst_error *err);
 int cst_request_sources(struct cst_topology *topo,
 			const struct cst_session_args *args,
-			unsigned long *sources, struct cst_error *err);
+			const struct cpumask *online, unsigned long *sources,
+			struct cst_error *err);
 struct task_struct *cst_request_process(const struct cst_session_args *args,
 					struct cst_error *err);
 

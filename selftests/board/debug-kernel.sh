@@ -43,6 +43,12 @@ for test in /usr/lib/cst/*_test; do
 	# These make thousands of context switches, which take minutes here.
 	try "${test##*/}" "$test" -T slow_reader_is_counted -T scribbled_control_page_is_harmless
 done
+while [ ! -e /tmp/enough ]; do
+	for on in 0 1; do echo $on 2>/dev/null >/sys/devices/system/cpu/cpu1/online; done
+done &
+CST_SEED=2 CST_STEPS=100 try hotplug_test random_test
+touch /tmp/enough
+wait
 try lossless cst record -o /tmp/trace.cst --buffer 32K -- cases children
 try flight cst record -o /tmp/trace.cst --trigger plain --snapshots 2 -- cases tiny
 echo 0 >/sys/devices/system/cpu/cpu1/online

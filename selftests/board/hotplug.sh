@@ -89,6 +89,10 @@ check "nor on Juno, where a kexec finds a session open" boot --cpus 3 --reboots 
 [ $VBOARD_BOOT = 0 ] || return 0
 cst topology apply
 record marked --markers -- sh -c './power 0 "1 2"; markers; ./power 1 "1 2"; taskset 4 markers'
+while [ ! -e /tmp/enough ]; do ./power 0 '1 2'; ./power 1 '1 2'; done 2>/dev/null &
+try restless sh -c 'for i in $(seq 8); do taskset 1 cst record -o /tmp/any.cst -- true || exit; done'
+touch /tmp/enough
+wait
 try first cst record -o /tmp/first.cst --stop-when-full --cpu 1,2 -- ./power 0 1
 cases serve >/dev/null &
 cst record -o /tmp/wired.cst --pid $! --trigger escaping &
@@ -104,6 +108,7 @@ markers_stay()
 	same "$(calls marked work)" 6
 }
 check "the STM stays on the route while a cluster leaves it" markers_stay
+check "a recording begins while CPUs come and go" ended restless 0
 
 needed()
 {
