@@ -33,7 +33,7 @@ bool hotplug_next(int fd, int *cpu)
 	uint64_t number;
 
 	while (recv(fd, title, sizeof(title) - 1, 0) >= 0) {
-		if (strncmp(title, OFFLINE, strlen(OFFLINE)) ||
+		if (strncmp(title, OFFLINE, strlen(OFFLINE)) != 0 ||
 		    !parse_number(title + strlen(OFFLINE), &number))
 			continue;
 		*cpu = (int)number;
