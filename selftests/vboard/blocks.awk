@@ -9,21 +9,19 @@ function low(address,    i, value) {
 	return value
 }
 
-function high(address) {
-	address = substr(address, 3, length(address) - 10)
-	sub(/^0+/, "", address)
-	return address
+BEGIN { FS = "[: ]" }
+NR == FNR {
+	name[++count] = $1
+	upper[count] = length($2) > 10 ? substr($2, 3, 8) : "00000000"
+	lower[count] = low($2)
+	next
 }
-
-BEGIN { FS = "[: ]+" }
-NR == FNR { name[++count] = $1; upper[count] = high($2); lower[count] = low($2); next }
-/^0x/ { address = $1; bytes = "" }
-/^OBJD-T/ { bytes = bytes $2 }
-/^$/ && address {
+{
+	high = substr($1, 1, 8)
+	address = low($1)
 	for (i = 1; i <= count; i++) {
-		offset = high(address) == upper[i] ? low(address) - lower[i] : -1
-		if (offset >= 0 && offset < 2 ^ 20)
-			print name[i], offset, bytes
+		offset = address - lower[i]
+		if (offset >= 0 && offset < 2 ^ 20 && high == upper[i])
+			print name[i], offset, $2
 	}
-	address = ""
 }

@@ -18,13 +18,29 @@ static void gen_vboard_call(DisasContext *s, TCGv_i64 to, int kind)
 	tcg_temp_free_i64(from);
 }
 
+static void gen_vboard_skip_unwatched(TCGLabel *label)
+{
+	TCGv_i32 watched = tcg_temp_new_i32();
+
+	tcg_gen_ld_i32(watched, cpu_env, offsetof(CPUARMState, vboard_watched));
+	tcg_gen_brcondi_i32(TCG_COND_EQ, watched, 0, label);
+	tcg_temp_free_i32(watched);
+}
+
 static void gen_vboard_indirect(DisasContext *s, TCGv_i64 target)
 {
-	TCGv_i64 to = tcg_temp_new_i64();
+	/* A target in a temporary would not outlive the test. */
+	TCGLabel *unwatched = target == cpu_X[30] ? gen_new_label() : NULL;
+	TCGv_i64 to;
 
+	if (unwatched)
+		gen_vboard_skip_unwatched(unwatched);
+	to = tcg_temp_new_i64();
 	gen_top_byte_ignore(s, to, target, s->tbii);
 	gen_vboard_call(s, to, VBOARD_INDIRECT);
 	tcg_temp_free_i64(to);
+	if (unwatched)
+		gen_set_label(unwatched);
 }
 
 /* Returns -1 for a block that ends for a reason of QEMU's own. */
@@ -46,18 +62,13 @@ static void gen_vboard_direct(DisasContext *s, int slot, int64_t offset)
 {
 	int kind = vboard_exit_kind(s->insn, slot);
 	TCGLabel *unwatched;
-	TCGv_i32 watched;
 	TCGv_i64 to;
 
 	if (kind < 0)
 		return;
 
 	unwatched = gen_new_label();
-	watched = tcg_temp_new_i32();
-	tcg_gen_ld_i32(watched, cpu_env, offsetof(CPUARMState, vboard_watched));
-	tcg_gen_brcondi_i32(TCG_COND_EQ, watched, 0, unwatched);
-	tcg_temp_free_i32(watched);
-
+	gen_vboard_skip_unwatched(unwatched);
 	to = tcg_temp_new_i64();
 	gen_pc_plus_diff(s, to, offset);
 	gen_vboard_call(s, to, kind);
