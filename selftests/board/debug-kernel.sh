@@ -40,8 +40,8 @@ nothing_leaks()
 check "CoreSight: no checker complains" survives --cpus 2 juno <<'END'
 export CST_MODULE=/cst.ko CST_ROUNDS=3
 for test in /usr/lib/cst/*_test; do
-	# These make thousands of context switches, which take minutes here.
-	try "${test##*/}" "$test" -T slow_reader_is_counted -T scribbled_control_page_is_harmless
+	# This one makes thousands of context switches, which take minutes here.
+	try "${test##*/}" "$test" -T slow_reader_is_counted
 done
 while [ ! -e /tmp/enough ]; do
 	for on in 0 1; do echo $on 2>/dev/null >/sys/devices/system/cpu/cpu1/online; done
