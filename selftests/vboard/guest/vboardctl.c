@@ -144,7 +144,7 @@ static int relay(char **argv)
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-/* From one process's ID the board learns where a 32-bit kernel keeps them all. */
+/* From one process's ID the board learns where the kernel keeps them all. */
 static int introduce(void)
 {
 	char text[16];

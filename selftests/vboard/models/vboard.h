@@ -125,7 +125,7 @@ void vboard_host_watch(unsigned int cpu, bool watched);
 bool vboard_host_dma(uint64_t address, void *data, size_t bytes, bool write);
 /* At a virtual address of the CPU whose event is being handled. */
 void vboard_host_read_code(uint64_t address, void *data, size_t bytes);
-/* Given the calling process's ID, find where a 32-bit Linux keeps such IDs. */
+/* Given the calling process's ID, find where this kernel keeps such IDs. */
 void vboard_host_learn_threads(uint32_t caller);
 /* Stop all CPUs for good. */
 void vboard_host_freeze(void);

@@ -16,10 +16,13 @@
 #define TASK_STRUCT_WORDS 1024
 
 static struct {
-	uint32_t trfcr, task, thread;
+	uint64_t task;
+	uint32_t trfcr, thread;
 } states[VBOARD_MAX_CPUS], known;
 
 static bool has_trfcr, has_tap;
+/* Whether IDs come from the current task, as the kernel writes none to CONTEXTIDR. */
+static bool reads_tasks;
 static uint32_t pid_offset;
 static uint64_t scheduler;
 static CPWriteFn *context_id_write;
@@ -31,7 +34,7 @@ uint32_t vboard_trace_filter(CPUARMState *env)
 	return has_trfcr ? STATE(env)->trfcr : TRFCR_ALLOWED;
 }
 
-/* Debian's arm64 kernels keep it in CONTEXTIDR_EL1. */
+/* A kernel with PID_IN_CONTEXTIDR needs no tap. */
 uint32_t vboard_thread(CPUARMState *env)
 {
 	return has_tap ? STATE(env)->thread : env->cp15.contextidr_el[1];
@@ -144,17 +147,41 @@ static uint32_t task_word(CPUARMState *env, uint32_t offset)
 /* The kernel's memory cannot be read until the CPU is in the kernel again. */
 void vboard_host_learn_threads(uint32_t caller)
 {
-	known.task = STATE(&ARM_CPU(current_cpu)->env)->task;
+	CPUARMState *env = current_cpu->env_ptr;
+
+	if (vboard_thread(env) == caller)
+		return;
+	known.task = STATE(env)->task;
 	known.thread = caller;
+	has_tap = true;
+	qatomic_store_release(&reads_tasks, true);
 }
 
-/* A process's thread ID and its group's are equal, and stand side by side. */
+/*
+ * A process's thread ID and its group's are equal, and stand side by side. Three
+ * in a row are its priorities, which thread 120 would otherwise be taken for.
+ */
 static void find_pid(CPUARMState *env)
 {
-	for (uint32_t i = 0; !pid_offset && i < TASK_STRUCT_WORDS; i++)
-		if (task_word(env, 4 * i) == known.thread &&
-		    task_word(env, 4 * i + 4) == known.thread)
-			pid_offset = 4 * i;
+	unsigned int run = 0;
+
+	for (uint32_t i = 0; !pid_offset && i < TASK_STRUCT_WORDS; i++) {
+		bool equal = task_word(env, 4 * i) == known.thread;
+
+		if (!equal && run == 2)
+			qatomic_set(&pid_offset, 4 * (i - run));
+		run = equal ? run + 1 : 0;
+	}
+}
+
+static void read_thread(CPUARMState *env)
+{
+	if (!qatomic_load_acquire(&reads_tasks))
+		return;
+	if (STATE(env)->task == known.task)
+		find_pid(env);
+	if (qatomic_read(&pid_offset))
+		STATE(env)->thread = task_word(env, pid_offset);
 }
 
 /* A 32-bit kernel keeps its current task here. */
@@ -165,10 +192,20 @@ static void tpidruro_write(CPUARMState *env, const ARMCPRegInfo *info,
 	if (value < KERNEL_BASE)
 		return;
 	STATE(env)->task = value;
-	if (value == known.task)
-		find_pid(env);
-	if (pid_offset)
-		STATE(env)->thread = task_word(env, pid_offset);
+	read_thread(env);
+}
+
+/*
+ * A 64-bit kernel keeps its current task here, and puts the program's stack back
+ * before it returns. The ID is read then too, because an exec can change it.
+ */
+static void sp_el0_write(CPUARMState *env, const ARMCPRegInfo *info,
+			 uint64_t value)
+{
+	raw_write(env, info, value);
+	if ((int64_t)value < 0)
+		STATE(env)->task = value;
+	read_thread(env);
 }
 
 /* The first code to write an ID is the scheduler. Other writes take effect. */
@@ -177,7 +214,8 @@ static void hide_context_id(CPUARMState *env, const ARMCPRegInfo *info,
 {
 	if (value && !scheduler)
 		scheduler = env->pc;
-	if (env->pc - scheduler + TARGET_PAGE_SIZE < 2 * TARGET_PAGE_SIZE)
+	if (!reads_tasks &&
+	    env->pc - scheduler + TARGET_PAGE_SIZE < 2 * TARGET_PAGE_SIZE)
 		STATE(env)->thread = value;
 	else
 		context_id_write(env, info, value);
@@ -196,7 +234,12 @@ void vboard_registers_tap(ARMCPU *cpu, const struct vboard_machine *machine)
 		find(cpu, ENCODE_CP_REG(15, 0, 1, 13, 0, 0, 3))->writefn =
 			tpidruro_write;
 		has_tap = true;
-	} else if (machine->hide_context_ids) {
+		return;
+	}
+	info = find(cpu,
+		    ENCODE_AA64_CP_REG(CP_REG_ARM64_SYSREG_CP, 4, 1, 3, 0, 0));
+	info->writefn = sp_el0_write;
+	if (machine->hide_context_ids) {
 		info = find(cpu, ENCODE_AA64_CP_REG(CP_REG_ARM64_SYSREG_CP, 13,
 						    0, 3, 0, 1));
 		context_id_write = info->writefn;
