@@ -2,21 +2,67 @@
 # shellcheck shell=bash
 # What the test scripts share. Each prints TAP and fails if a check does.
 
+set -o pipefail
+
 top=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/..")
-cst=${CST:-$top/build/bin/cst}
-# Without sanitizers, which take most of the time of a long listing.
-# shellcheck disable=SC2034 # The tests use it.
-plain_cst=$top/build/bin/cst
 samples=${CST_SAMPLES:-$top/../shared/samples}
-work=$(mktemp -d)
+harness=$(mktemp -d)
+work=$harness/work
+mkdir "$work"
 nr_checks=0
 nr_failed=0
+
+# watched COMMAND: prints the path of a script that stands in for COMMAND, a build of cst.
+#
+# The shell drops the status of a command substitution in an argument, and of any process
+# substitution, so a cst that printed the right answer and then crashed would pass. The
+# script notes each status but 0 and the one that "exits" asks for, and "check" looks at
+# the notes. A reader that has seen enough, such as head, ends cst with SIGPIPE, which is
+# no fault.
+watched()
+{
+	local script
+
+	script=$(mktemp -d -p "$harness")/cst
+	cat >"$script" <<-END
+		#!/bin/sh
+		'$(realpath -ms "$1")' "\$@"
+		status=\$?
+		[ \$status != 141 ] || [ ! -p /dev/stdout ] || exit 0
+		[ \$status = 0 ] || [ \$status = "\${CST_WANTED_STATUS:-}" ] ||
+			echo "status \$status from cst \$*" >>'$harness/unexpected'
+		exit \$status
+	END
+	chmod +x "$script"
+	echo "$script"
+}
+
+real_cst=${CST:-$top/build/bin/cst}
+# shellcheck disable=SC2034 # The tests use it.
+build=${real_cst%/bin/cst}
+cst=$(watched "$real_cst")
+# Without sanitizers, which take most of the time of a long listing.
+# shellcheck disable=SC2034 # The tests use it.
+plain_cst=$(watched "$top/build/bin/cst")
+
+# Prints and forgets the notes, and fails if there were any.
+nothing_unexpected()
+{
+	[[ -e $harness/unexpected ]] || return 0
+	cat "$harness/unexpected"
+	rm "$harness/unexpected"
+	false
+}
 
 finish()
 {
 	local status=$?
 
-	rm -rf "$work"
+	# The guest's "try" leaves these, and "ended" removes those that a test asks about.
+	find "$work" -maxdepth 1 -name '*.failed' -exec cat {} + >"$harness/unasked"
+	[[ ! -s $harness/unasked ]] || cat "$harness/unasked" >>"$harness/unexpected"
+	[[ ! -e $harness/unexpected ]] || check "no command failed unnoticed" true
+	rm -rf "$harness"
 	echo "1..$nr_checks"
 	exit $((status || nr_failed))
 }
@@ -33,27 +79,24 @@ check()
 	(
 		set -e
 		"$@"
-	) >"$work/check.out" 2>&1
+	) >"$harness/output" 2>&1
 	status=$?
+	nothing_unexpected >"$harness/notes" || status=1
 	if ((status == 0)); then
 		echo "ok $nr_checks $name"
 	else
 		echo "not ok $nr_checks $name"
-		head -n 20 "$work/check.out" | sed 's/^/# /'
+		head -q -n 20 "$harness/notes" "$harness/output" | sed 's/^/# /'
 		nr_failed=$((nr_failed + 1))
 	fi
 	((SECONDS - began < 10)) || echo "# that took $((SECONDS - began)) s"
 }
 
-# Ends the script where there are no samples: a skip, but in CI a failure.
+# Ends the script where there are no samples. Under CI=true, run-tests fails the skip.
 need_samples()
 {
 	[[ -d $samples/coresight ]] && return
-	if [[ ${CI:-} == true ]]; then
-		check "the samples are in $samples" false
-	else
-		echo "ok $((++nr_checks)) samples # SKIP set CST_SAMPLES to their directory"
-	fi
+	echo "ok $((++nr_checks)) samples # SKIP not in $samples; set CST_SAMPLES"
 	exit
 }
 
@@ -66,7 +109,9 @@ same()
 # has FILE PATTERN, lacks FILE PATTERN
 has()
 {
-	grep -Eq -- "$2" "$1" || { echo "no '$2' in:" && cat "$1" && false; }
+	# With -q, grep would stop reading at the first match, and break a pipe.
+	[[ $(grep -Ec -- "$2" "$1") -gt 0 ]] ||
+		{ echo "no '$2' in:" && cat "$1" && false; }
 }
 
 lacks()
@@ -84,7 +129,7 @@ exits()
 	local wanted=$1 pattern=$2 status=0
 
 	shift 2
-	"$@" >"$work/out" 2>"$work/err" || status=$?
+	CST_WANTED_STATUS=$wanted "$@" >"$work/out" 2>"$work/err" || status=$?
 	has "$work/err" "$pattern" && same "$status" "$wanted"
 }
 

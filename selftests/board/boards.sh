@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Decoded branches against the log, on each board, kernel and kind of trace unit.
+# Tier: check-all
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 

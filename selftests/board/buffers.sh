@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Buffers that fill and wrap, gaps, and captures that are cut or damaged.
+# Tier: check
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -23,9 +24,8 @@ for mode in circular stream; do
 done
 try fixed cst record -o fixed.cst --sink top-etf --buffer 2K -- cases tiny
 
-cst record -o interrupted.cst -- sh -c 'cases tiny; kill -INT $PPID; sleep 9'
-echo $? >interrupted.status
-cst record -o killed.cst -- sh -c 'kill -KILL $PPID'
+try interrupted cst record -o interrupted.cst -- sh -c 'cases tiny; kill -INT $PPID; sleep 9'
+try killed cst record -o killed.cst -- sh -c 'kill -KILL $PPID'
 END
 
 truth()
@@ -42,8 +42,8 @@ keeps_the_beginning()
 	"$cst" decode "$1.cst" | grep -v '^[-=]' | sed -n 1p | has /dev/stdin ' main$'
 	decoded "$1" >got
 	(($(wc -l <got) > 10000))
-	truth "$1" | grep -A "$(wc -l <got)" -m 1 -xF "$(head -n 1 got)" |
-		sed "$(wc -l <got)q" | diff - got
+	truth "$1" >wanted
+	grep -A $(($(wc -l <got) - 1)) -m 1 -xF "$(head -n 1 got)" wanted | diff - got
 }
 check "ten times the buffer: from the entry of main, with its loss" \
 	keeps_the_beginning full
@@ -107,7 +107,7 @@ truncated()
 	same "$(losses cut)" truncated
 	decoded cut >got
 	[[ -s got ]]
-	truth big | sed "$(wc -l <got)q" | diff - got
+	truth big | sed -n "1,$(wc -l <got)p" | diff - got
 	for bytes in 5 16 100 20000 100000; do
 		head -c $bytes big.cst >cut.cst
 		exits 1 truncated "$cst" report cut.cst
@@ -127,7 +127,9 @@ check "a buffer that cannot be had is refused, with the largest that can" imposs
 
 recorder_ends_early()
 {
-	same "$(cat interrupted.status) $(calls interrupted plain)" "0 1"
+	ended interrupted 0
+	same "$(calls interrupted plain)" 1
+	ended killed 137
 	exits 1 'recorder was killed' "$cst" report killed.cst
 }
 check "an interrupted recorder saves its trace; a killed one's file opens" \

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # CP Tracer 1 on the 32-bit 66AK2H. What a filter should pass is worked out here.
+# Tier: check
 # shellcheck source=selftests/board/bus-lib.sh
 . "$(dirname "$0")/bus-lib.sh"
 

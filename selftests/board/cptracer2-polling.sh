@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Polled statistics and "bus top", with the shipped layout alone.
+# Tier: check
 # shellcheck source=selftests/board/bus-lib.sh
 . "$(dirname "$0")/bus-lib.sh"
 
@@ -70,7 +71,7 @@ for seconds in 0.5 5; do
 	measure memory$seconds "sleep $seconds; grep -E 'RssAnon|VmData' /proc/\$PPID/status" --window 100us
 done
 try timed cst bus record -o timed.cst --duration 50ms
-cst bus record -o signalled.cst 2>waiting &
+command cst bus record -o signalled.cst 2>waiting &
 until [ -s waiting ]; do sleep 0.01; done
 kill -TERM $!
 wait $!

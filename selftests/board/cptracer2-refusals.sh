@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Requests that cannot be met, and hardware that is owned, stale or stuck.
+# Tier: check
 # shellcheck source=selftests/board/bus-lib.sh
 . "$(dirname "$0")/bus-lib.sh"
 

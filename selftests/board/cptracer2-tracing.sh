@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # CP Tracer 2's messages: buffers, the port, overflow, raw words and TI's files.
+# Tier: check
 # shellcheck source=selftests/board/bus-lib.sh
 . "$(dirname "$0")/bus-lib.sh"
 

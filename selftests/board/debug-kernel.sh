@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The kselftests and real recordings, under the debug kernel's checkers.
+# Tier: check-all
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 

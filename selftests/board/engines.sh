@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # cst's own decoders against OpenCSD and their plain forms, on the host and on Arm.
+# Tier: check
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -52,7 +53,7 @@ words_agree()
 
 words_on_host()
 {
-	"$(dirname "$cst")/../programs/wordwise" >wordwise.out
+	"$build/programs/wordwise" >wordwise.out
 	words_agree
 }
 check "frames and STP by the word equal those by the byte: arm64" words_agree

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Each export, judged by the program that takes it.
+# Tier: check-all
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The flight recorder and each of its triggers, and attaching to a process.
+# Tier: check
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -17,23 +18,24 @@ cases serve >served &
 server=$!
 sleep 0.1
 try timed cst record -o timed.cst --pid $server --duration 0.3s
-cst record -o asked.cst --pid $server --circular 2>asked.err &
+command cst record -o asked.cst --pid $server --circular 2>asked.err &
 until [ -s asked.cst ]; do sleep 0.05; done
 sleep 0.2
 kill -USR1 $!
-wait $!
-cst record -o attached.cst --pid $server --lossless 2>attached.err &
+reap
+command cst record -o attached.cst --pid $server --lossless 2>attached.err &
 until [ -s attached.cst ]; do sleep 0.05; done
 sleep 0.3
 touch plugin
 sleep 0.3
 kill -TERM $!
-wait $!
+reap
 grep State /proc/$server/status >state
-cst record -o ended.cst --pid $server --function plain 2>ended.err &
+command cst record -o ended.cst --pid $server --function plain 2>ended.err &
 until [ -s ended.cst ]; do sleep 0.05; done
 sleep 0.3
 touch quit
+reap
 wait
 try absent cst record -o absent.cst --pid 99999
 END

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # --function and the other filters.
+# Tier: check
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Power, ownership and hardware that misbehaves.
+# Tier: check
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -97,7 +98,7 @@ waits="etm1.stuck=IDLE:0 etm1.stuck=IDLE:1 etm1.stuck=PMSTABLE etr.stuck=TMCRead
 
 check "faults cause no violation" boot --cpus 2 hikey960 <<END
 cst topology apply
-cst monitor --json >events 2>monitor.err &
+command cst monitor --json >events 2>monitor.err &
 until [ -s monitor.err ]; do sleep 0.1; done
 fault() {
 	vboardctl set "\$2"

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # CPUs that go offline before or during a capture, and come back.
+# Tier: check
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -95,7 +96,7 @@ touch /tmp/enough
 wait
 try first cst record -o /tmp/first.cst --stop-when-full --cpu 1,2 -- ./power 0 1
 cases serve >/dev/null &
-cst record -o /tmp/wired.cst --pid $! --trigger escaping &
+command cst record -o /tmp/wired.cst --pid $! --trigger escaping &
 until [ -s /tmp/wired.cst ]; do sleep 0.1; done
 try wired ./power 0 1
 try kexec kexec "$(sed -n 's/-.* : System RAM//p' /proc/iomem | tail -n 1)"

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Installing from a clone and from Debian's packages, and using that without the clone.
+# Tier: check-all
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -93,7 +94,8 @@ links()
 
 decodes()
 {
-	cst=$1/usr/bin/cst plain_cst=$1/usr/bin/cst
+	cst=$(watched "$1/usr/bin/cst")
+	plain_cst=$cst
 	cp "$top/selftests/compat/1/trace.cst" .
 	same "$(calls trace leaf)" 111
 	"$cst" bus list --board j721e | has /dev/stdin EMIF0_INITIATOR

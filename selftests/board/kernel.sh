@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Kernel trace against the log, which needs the text as patched at run time.
+# Tier: check
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 

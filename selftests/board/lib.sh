@@ -7,41 +7,29 @@ cd "$work" || exit
 # A test that moves HOME would otherwise have the emulator built again.
 export XDG_CACHE_HOME=${XDG_CACHE_HOME:-$HOME/.cache}
 
-# boot [OPTION]... BOARD: runs the script on standard input in the guest, and
-# fails on any violation, or if the script leaves a component busy other than
-# $left_busy. There,
-#   try NAME COMMAND...     keeps NAME.out, NAME.err and NAME.status
-#   record NAME ARGUMENT... tries "cst record -o NAME.cst" with the log on
+# boot [OPTION]... BOARD: runs the script on standard input in the guest, after
+# guest-lib.sh. It fails on any violation, if cst fails outside "try", or if the script
+# leaves a component busy other than $left_busy.
 boot()
 {
 	cat - >script
-	cat >guest.sh <<-'END'
-		PATH=$PATH:/usr/lib/cst
-		try() {
-			name=$1
-			shift
-			"$@" >"$name.out" 2>"$name.err"
-			echo $? >"$name.status"
-		}
-		record() {
-			name=$1
-			shift
-			vboardctl mark "$name"
-			# The recorder's own branches would swamp the log.
-			try "$name" sh -c 'vboardctl set log-from-thread=$(($$ + 1)) log=1
-				exec cst record "$@"' sh -o "$name.cst" "$@"
-			vboardctl log off
-		}
+	if grep -E '^\s*cst .*[^&]&$' script; then
+		echo 'In the background, write "command cst", so that $! is cst itself.'
+		return 1
+	fi
+	cat "$top/selftests/board/guest-lib.sh" - >guest.sh <<-'END'
 		. ./script
 		vboardctl get busy >busy
 	END
+	: >unexpected
 	"$top/selftests/vboard/run" --share . --log log "$@" -- sh guest.sh &&
-		same "$(cat busy)" "${left_busy:-}"
+		same "$(cat unexpected)" "" && same "$(cat busy)" "${left_busy:-}"
 }
 
 # ended NAME STATUS [PATTERN]: how a command in the guest ended, and its errors.
 ended()
 {
+	rm -f "$1.failed"
 	cat "$1.err"
 	same "$(cat "$1.status")" "$2" && { (($# < 3)) || has "$1.err" "$3"; }
 }

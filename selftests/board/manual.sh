@@ -4,6 +4,7 @@
 #
 # A command follows "board# " or "host$ ". The lines under it must be in its output, but
 # for their numbers and spaces. ".. Tested with:" gives the options of the virtual board.
+# Tier: check-all
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Suspend during a capture, lockdown, privacy, and a thousand reloads.
+# Tier: check
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 

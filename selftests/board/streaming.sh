@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Streams, with and without loss; strobing; and recorders that come to grief.
+# Tier: check
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -32,11 +33,11 @@ mkdir small && mount -t tmpfs -o size=3m none small
 try full cst record -o small/full.cst --buffer 64K -- sh -c 'cases random 4000000; touch full.done'
 vboardctl get busy >full.busy
 cp small/full.cst .
-{ cst record -o /dev/stdout --buffer 64K -- sh -c 'cases random 4000000 >&2; touch pipe.done' 2>pipe.err
+{ command cst record -o /dev/stdout --buffer 64K -- sh -c 'cases random 4000000 >&2; touch pipe.done' 2>pipe.err
 	echo $? >pipe.status; } | head -c 3000000 >pipe.cst
 vboardctl get busy >pipe.busy
 
-cst record -o killed.cst --buffer 64K -- sh -c 'cases random 300000
+command cst record -o killed.cst --buffer 64K -- sh -c 'cases random 300000
 	echo $$ >pid; kill -STOP $PPID; exec cases random 3000000 >killed.done' &
 until [ -s pid ] && grep -q '^State:.D' "/proc/$(cat pid)/status"; do sleep 0.05; done
 sleep 0.5
@@ -46,12 +47,12 @@ wait
 until [ -e full.done ] && [ -e pipe.done ] && [ -s killed.done ]; do sleep 0.05; done
 
 rm pid
-cst record -o stuck.cst --buffer 64K -- sh -c 'echo $$ >pid; kill -STOP $PPID; exec cases random 3000000' 2>stuck.err &
+command cst record -o stuck.cst --buffer 64K -- sh -c 'echo $$ >pid; kill -STOP $PPID; exec cases random 3000000' 2>stuck.err &
 until [ -s pid ] && grep -q '^State:.D' "/proc/$(cat pid)/status"; do sleep 0.05; done
 kill -KILL "$(cat pid)"
 until grep -q '^State:.Z' "/proc/$(cat pid)/status"; do sleep 0.05; done
 kill -CONT $!
-wait $!
+reap
 rmmod cst
 END
 

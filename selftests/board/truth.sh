@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # What cst decodes against what the CPUs did, and what the program counted.
+# Tier: check
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -62,7 +63,7 @@ main_matches()
 		grep "^$tid " all >got
 		# The main thread's part lies between the call and the return.
 		grep -n -m 1 -xF "$(head -n 1 got)" wanted | cut -d : -f 1 >first
-		tail -n +"$(cat first)" wanted | head -n "$(wc -l <got)" | diff - got
+		tail -n +"$(cat first)" wanted | sed -n "1,$(wc -l <got)p" | diff - got
 		[[ $tid == "$(first_tid main)" ]] || cmp wanted got
 	done
 	"$plain_cst" decode --branches main.cst | grep -m 1 '^[0-9]' | has /dev/stdin ' main\+0x[0-9a-f]+ -> '

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # What "cst decode" and "cst report" show, and where they find the code.
+# Tier: check
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The bus commands on files as people save them, and on wrong ones.
+# Tier: check
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 cd "$work" || exit

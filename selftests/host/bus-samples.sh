@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Bus decoding against a KeyStone capture as TI decoded it, and against OpenCSD.
+# Tier: check
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 need_samples
@@ -69,7 +70,7 @@ check "a window or clock that the timestamps contradict is pointed out" wrong_cl
 stp_agrees()
 {
 	"$cst" extract "$samples/coresight/$1" --id 0x20 >stream
-	"$(dirname "$cst")/../unit/stp" stream >agreed
+	"$build/unit/stp" stream >agreed
 	has agreed '^[1-9][0-9]+ packets agree'
 }
 for name in stm_only stm_only-juno juno_r1_1; do

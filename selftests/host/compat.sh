@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Programs and files of earlier releases still work. Documentation/compatibility.rst says
 # how to add to the descriptions.
+# Tier: check
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 cd "$top/selftests/compat" || exit

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Files beyond the limits are refused within 256 MiB, by the build without sanitizers.
+# Tier: check
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 cd "$work" || exit
@@ -40,7 +41,7 @@ seq -f '[part%.0f]' 30000 >large.ini
 check "a board file with too many lines" \
 	refused 'large.ini:20001: the limit' topology show ./large.ini
 head -c 64 /dev/zero >dump.bin
-yes "; $(seq -s '' 1000)" | head -n 1000 >large.ini
+head -n 1000 <(yes "; $(seq -s '' 1000)") >large.ini
 check "a layout file with too many bytes" \
 	refused 'large.ini:[0-9]+: the limit' bus report dump.bin --board j721e --layout large.ini
 

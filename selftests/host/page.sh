@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The HTML page in Chromium, worked with a mouse through WebDriver.
+# Tier: check-all
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 cd "$work" || exit
@@ -10,7 +11,6 @@ webdriver()
 {
 	curl -sS --fail-with-body --noproxy '*' -X "$1" ${3:+--data-binary "$3"} \
 		"http://127.0.0.1:$port/session$2" | jq -r .value
-	return "${PIPESTATUS[0]}"
 }
 
 close_browser()

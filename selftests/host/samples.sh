@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Captures from silicon and from Arm's models, against their expected results.
+# Tier: check
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 need_samples
