@@ -8,8 +8,10 @@
 #   make deb                 Debian's packages, in BUILD/deb
 #   make doc                 the manual, in BUILD/doc/html
 #   make demo                trace a program on the virtual board
-#   make check               every test
-#   make lint                the linters
+#   make quick               lint of what has changed, the unit tests and one boot
+#   make check               tests of every part; TESTS="NAME..." runs just those
+#   make check-all           every test and every linter
+#   make lint                the linters, but for the slow ones of check-all
 #   make bench               the benchmarks
 #   make fuzz                ten minutes of fuzzing for each parser
 #   make deps                the Debian packages that the above need
@@ -66,7 +68,7 @@ modules_install: modules
 	$(MAKE) -C $(KERNEL_SRC) M=$(abspath $(KMOD_DIR)) modules_install
 
 deps:
-	@selftests/install-deps
+	@selftests/install-deps all
 
 clean:
 	rm -rf $(BUILD)

@@ -9,7 +9,9 @@ GUEST_KMOD := build/kmod-$(KERNEL)-$(GUEST_ARCH)
 GUEST_MODULE := $(GUEST_KMOD)/stripped/cst.ko
 TRIPLET := $(if $(filter arm,$(GUEST_ARCH)),arm-linux-gnueabihf,aarch64-linux-gnu)
 GUEST_CROSS := $(TRIPLET)-
-MODULE_FLAGS ?= KCFLAGS=-g
+# The linter and the boots share one build, which other flags would make Kbuild repeat.
+# Other kernels' own headers may not be free of warnings.
+MODULE_FLAGS ?= $(if $(filter 6.1 6.12,$(KERNEL)),W=1 KCFLAGS="-g -Werror",KCFLAGS=-g)
 JOBS := -j$(shell nproc)
 
 KSELFTESTS := $(patsubst selftests/kselftest/%.c,$(BUILD)/kselftest/%, \
@@ -33,10 +35,10 @@ KSELFTEST_DIR ?= $(shell $(SETUP) linux)/tools/testing/selftests
 KSELFTEST_CFLAGS = -isystem $(KSELFTEST_DIR) -Wno-sign-compare \
 	-Wno-missing-prototypes -Wno-shadow
 
-.PHONY: kselftests kselftest-install programs unit-tests fuzzer guest guest-module guest-root
+.PHONY: kselftests kselftest-install programs for-scripts fuzzer guest guest-module guest-root
 kselftests: $(KSELFTESTS)
 programs: $(PROGRAMS)
-unit-tests: $(UNIT_TESTS) $(BUILD)/programs/wordwise
+for-scripts: $(BUILD)/bin/cst $(BOARDS) $(BUILD)/programs/wordwise $(BUILD)/unit/stp
 
 INSTALL_PATH ?= $(BUILD)/kselftest_install
 kselftest-install: $(KSELFTESTS)
@@ -91,7 +93,7 @@ guest guest-module:
 
 guest-root:
 	@selftests/cross $(GUEST_ARCH) $(MAKE) BUILD=$(GUEST)/$(GUEST_ARCH) \
-		CFLAGS="-O2 -g" LDFLAGS= GCOV=$(CST_COVERAGE) \
+		CFLAGS="-O2 -g" LDFLAGS= WERROR=1 GCOV=$(CST_COVERAGE) \
 		KSELFTEST_DIR=$$($(SETUP) linux)/tools/testing/selftests \
 		$(GUEST)/$(GUEST_ARCH)/root.stamp
 
@@ -112,19 +114,28 @@ $(GUEST_KERNEL_STAMP): $(KERNEL_DIR)/.done
 
 # Kbuild takes seconds to find that it has nothing to do.
 $(GUEST_MODULE): Kbuild $(wildcard kmod/*/* uapi/linux/*) $(GUEST_KERNEL_STAMP)
-	@$(MAKE) modules ARCH=$(GUEST_ARCH) CROSS_COMPILE=$(GUEST_CROSS) $(MODULE_FLAGS) \
+	@$(MAKE) modules ARCH=$(GUEST_ARCH) CROSS_COMPILE=$(GUEST_CROSS) $(MODULE_FLAGS) $(SPARSE) \
 		KMOD_DIR=$(GUEST_KMOD) KERNEL_SRC=$(realpath $(KERNEL_DIR)/headers)
 	@mkdir -p $(@D)
 	$(GUEST_CROSS)strip --strip-debug -o $@ $(@D)/../cst.ko
 
-.PHONY: demo check lint bench fuzz
-demo: deps
+.PHONY: demo quick check check-all lint bench fuzz
+demo:
+	@selftests/install-deps
 	@selftests/demo
 
-check: deps
-	@selftests/run-tests
+quick:
+	@selftests/lint --changed
+	@selftests/run-tests --tier quick $(TESTS)
 
-lint: deps
+check:
+	@selftests/run-tests --tier check $(TESTS)
+
+check-all:
+	@$(if $(TESTS),,selftests/lint --all)
+	@selftests/run-tests --tier check-all $(TESTS)
+
+lint:
 	@selftests/lint
 
 bench: deps
