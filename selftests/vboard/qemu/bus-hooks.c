@@ -9,6 +9,7 @@
 #include "exec/helper-proto.h"
 
 #include "bus-hooks.h"
+#include "lock.h"
 #include "vboard.h"
 
 /* About what translating afresh costs, so a short pause keeps the calls. */
@@ -29,18 +30,32 @@ static void set_hooked(bool hooked)
 {
 	if (hooked == vboard_bus_hooked)
 		return;
-	vboard_bus_hooked = hooked;
+	qatomic_set(&vboard_bus_hooked, hooked);
 	if (current_cpu)
 		tb_flush(current_cpu);
 }
 
 void vboard_host_watch_bus(bool watched)
 {
-	listening = watched;
+	qatomic_set(&listening, watched);
 	if (!watched)
 		return;
-	unheard = 0;
+	qatomic_set(&unheard, 0);
 	set_hooked(true);
+}
+
+/* CPUs that run at once may lose counts, which only keeps the calls for longer. */
+static void count_unheard(void)
+{
+	unsigned int count = qatomic_read(&unheard) + 1;
+
+	qatomic_set(&unheard, count);
+	if (count != UNHEARD_ACCESSES)
+		return;
+	vboard_lock();
+	if (!listening)
+		set_hooked(false);
+	vboard_unlock();
 }
 
 void vboard_memory_access(CPUArchState *env, uint64_t address,
@@ -50,9 +65,8 @@ void vboard_memory_access(CPUArchState *env, uint64_t address,
 	CPUTLBEntryFull *page;
 	void *host;
 
-	if (!listening) {
-		if (++unheard == UNHEARD_ACCESSES)
-			set_hooked(false);
+	if (!qatomic_read(&listening)) {
+		count_unheard();
 		return;
 	}
 	probe_access_full(env, address, MMU_DATA_LOAD, mmu_index, true, &host,
@@ -67,7 +81,10 @@ void vboard_memory_access(CPUArchState *env, uint64_t address,
 		.write = write,
 		.privileged = arm_current_el(env),
 	};
-	vboard_cpu_access(&access);
+	vboard_lock();
+	if (listening)
+		vboard_cpu_access(&access);
+	vboard_unlock();
 }
 
 void helper_vboard_access(CPUARMState *env, uint64_t address,

@@ -7,6 +7,7 @@
 #include "internals.h"
 
 #include "cpu-hooks.h"
+#include "lock.h"
 #include "system-registers.h"
 
 /* The original format of PSCI's power_state argument. */
@@ -15,7 +16,7 @@
 #define SYSCALL_REGISTER_32    7
 
 /* An exception or its return, between QEMU's two hooks. */
-static struct vboard_event crossing, returning;
+static __thread struct vboard_event crossing, returning;
 
 static enum vboard_isa isa(CPUARMState *env, bool thumb)
 {
@@ -47,7 +48,7 @@ void HELPER(vboard_branch)(CPUARMState *env, uint64_t from, uint64_t to,
 	};
 	struct vboard_event event;
 
-	if (!env->vboard_watched)
+	if (!qatomic_read(&env->vboard_watched))
 		return;
 	event = event_here(env);
 	event.from = from;
@@ -61,7 +62,9 @@ void HELPER(vboard_branch)(CPUARMState *env, uint64_t from, uint64_t to,
 	event.links = kind & VBOARD_LINKS;
 	event.to = is_a64(env) ? to : to & ~1;
 	event.to_isa = isa(env, to & 1);
+	vboard_lock();
 	vboard_cpu_event(env_cpu(env)->cpu_index, &event);
+	vboard_unlock();
 }
 
 static enum vboard_exception synchronous_exception(uint32_t syndrome)

@@ -2,9 +2,12 @@
 /*
  * Part of QEMU's main loop, in place of its jump cache. That one is emptied at
  * each switch of process and each overwritten block. This one keeps a block for
- * as long as the TLB leads to the same memory. The CPUs share one thread.
+ * as long as the TLB leads to the same memory.
+ * CPUs that take turns share one table; those that run at once have one each.
  */
 #include "exec/cpu_ldst.h"
+
+#include "vboard.h"
 
 #define VBOARD_BLOCK_BITS 16
 
@@ -12,14 +15,16 @@ static struct vboard_block {
 	TranslationBlock *tb;
 	uintptr_t addend;
 	unsigned int flushes;
-} vboard_blocks[1 << VBOARD_BLOCK_BITS];
+} vboard_blocks[VBOARD_MAX_CPUS][1 << VBOARD_BLOCK_BITS];
 
 static inline QEMU_ALWAYS_INLINE TranslationBlock *
 vboard_lookup(CPUState *cpu, target_ulong pc, target_ulong cs_base,
 	      uint32_t flags, uint32_t cflags)
 {
+	unsigned int table = qemu_tcg_mttcg_enabled() ? cpu->cpu_index : 0;
 	struct vboard_block *block =
-		&vboard_blocks[extract64(pc >> 2 ^ pc >> 16, 0, VBOARD_BLOCK_BITS)];
+		&vboard_blocks[table][extract64(pc >> 2 ^ pc >> 16, 0,
+						VBOARD_BLOCK_BITS)];
 	CPUArchState *env = cpu->env_ptr;
 	int mmu_index = cpu_mmu_index(env, true);
 	CPUTLBEntry *page = tlb_entry(env, mmu_index, pc);

@@ -92,7 +92,7 @@ void vboard_host_interrupt(unsigned int spi, bool level)
 void vboard_host_watch(unsigned int cpu, bool watched)
 {
 	if (cores[cpu])
-		cores[cpu]->env.vboard_watched = watched;
+		qatomic_set(&cores[cpu]->env.vboard_watched, watched);
 	else
 		watched_at_start[cpu] = watched;
 }
@@ -128,8 +128,11 @@ void vboard_host_freeze(void)
 void vboard_host_reset(void)
 {
 	qemu_system_reset_request(SHUTDOWN_CAUSE_GUEST_RESET);
-	for (unsigned int i = 0; i < current_machine->smp.cpus; i++)
+	for (unsigned int i = 0; i < current_machine->smp.cpus; i++) {
 		CPU(cores[i])->stop = true;
+		if (qemu_tcg_mttcg_enabled())
+			qemu_cpu_kick(CPU(cores[i]));
+	}
 }
 
 /* Under -icount QEMU gives the time only at the end of a block; that one will do. */
@@ -277,8 +280,6 @@ static void vboard_machine_init(MachineState *machine)
 		.psci_conduit = QEMU_PSCI_CONDUIT_SMC,
 	};
 
-	/* The models count on all CPUs sharing one thread. */
-	assert(!qemu_tcg_mttcg_enabled());
 	description = vboard_init(machine->smp.cpus);
 	vboard_bus_attach(description->ram_address, machine->ram_size);
 	memory_region_add_subregion(get_system_memory(),

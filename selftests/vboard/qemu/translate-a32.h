@@ -6,7 +6,7 @@
 #include "cpu-hooks.h"
 
 /* Whether the instruction that is being translated is a branch. */
-static bool vboard_in_branch;
+static __thread bool vboard_in_branch;
 
 static bool vboard_is_blx_immediate(const DisasContext *s)
 {
