@@ -74,6 +74,9 @@ build_newest_kernel() {
 	use_suite trixie
 	lend_libc
 	forget_compiler_features
+	# No module gets BTF, so Kbuild need not warn of this machine's pahole.
+	# shellcheck disable=SC2016 # Make expands it.
+	echo 'override PAHOLE_VERSION = $(CONFIG_PAHOLE_VERSION)' >>headers/.kernelvariables
 }
 
 # Kbuild's programs that need a newer C library than this machine's get their own.
