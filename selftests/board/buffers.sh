@@ -56,7 +56,7 @@ keeps_the_end()
 	(($(wc -l <got) > 200))
 	truth "$1" | tail -n "$(wc -l <got)" | diff - got
 }
-check "scenario 9: a 2 KiB buffer that wrapped many times decodes" keeps_the_end wrap
+check "a 2 KiB buffer that wrapped many times decodes" keeps_the_end wrap
 check "the same in an ETF" keeps_the_end wrap_etf
 
 # one_gap NAME TRUTH LOSS: the log's beginning, one gap, and the log's end.
@@ -73,7 +73,7 @@ one_gap()
 	tail -n "$(wc -l <after)" wanted | diff - after
 	(($(cat before after | wc -l) < $(wc -l <wanted)))
 }
-check "scenario 10: an overflow is one gap, with no branch across it" \
+check "an overflow is one gap, with no branch across it" \
 	one_gap overflow overflow overflow
 
 flipped_bit()
@@ -88,15 +88,15 @@ flipped_bit()
 		seek=$((size - 400 * 1024))
 	one_gap flipped big damaged_file
 }
-check "scenario 10: so is a damaged chunk" flipped_bit
+check "a damaged chunk is one gap too" flipped_bit
 
-scenario_12()
+last_branch_arrives()
 {
 	diff <(truth tiny) <(decoded tiny)
 	"$cst" decode last.cst | grep -v '^[-=]' | tail -n 1 |
 		has /dev/stdin 'return +plain\+'
 }
-check "scenario 12: a tiny workload's last branch leaves the FIFOs" scenario_12
+check "a tiny workload's last branch leaves the FIFOs" last_branch_arrives
 
 truncated()
 {
@@ -138,4 +138,4 @@ check "an interrupted recorder saves its trace; a killed one's file opens" \
 check "recording into an ETB causes no violation" boot testchip <<'END'
 record etb --circular --sink etb -- cases long 1000
 END
-check "scenario 9: a 2 KiB ETB, behind a programmable replicator" keeps_the_end etb
+check "a 2 KiB ETB, behind a programmable replicator" keeps_the_end etb

@@ -74,10 +74,9 @@ try timed cst bus record -o timed.cst --duration 50ms
 command cst bus record -o signalled.cst 2>waiting &
 until [ -s waiting ]; do sleep 0.01; done
 kill -TERM $!
-wait $!
-echo $? >signalled.status
+reap
 (trap '' HUP CHLD; cst bus record -o nohup.cst -- sh -c 'kill -HUP $PPID; sleep 0.3')
-cst bus record -o killed.cst -- sh -c 'sleep 0.7; kill -KILL $PPID'
+try killed cst bus record -o killed.cst -- sh -c 'sleep 0.7; kill -KILL $PPID'
 
 vboardctl steady EMIF0_INITIATOR every=1000 bytecount=100 routeid=0xa20
 vboardctl steady EMIF0_INITIATOR every=2000 bytecount=60 routeid=0x555 dir=write
@@ -148,13 +147,13 @@ others_are_kept()
 }
 check "a probe that cannot be trusted does not cost the others" others_are_kept
 
-scenario_23()
+polling_sees_past_idle_windows()
 {
 	same "$(bus_losses idle)" full
 	same "$(total idle .matched --layout layout.ini) $(total late .matched)" "0 100"
 	windows_are_logged late window "bytes matched"
 }
-check "scenario 23: idle windows fill a buffer, and polling sees past them" scenario_23
+check "idle windows fill a buffer, and polling sees past them" polling_sees_past_idle_windows
 
 memory_is_flat()
 {
@@ -166,7 +165,8 @@ check "a recording ten times as long takes no more memory" memory_is_flat
 ways_to_end()
 {
 	ended timed 0
-	same "$(total timed '.windows >= 5 and .windows <= 8') $(cat signalled.status)" "true 0"
+	same "$(total timed '.windows >= 5 and .windows <= 8')" true
+	ended killed 137
 	same "$(bus_losses signalled) $(bus_losses killed) $(total killed '.windows > 30')" " truncated true"
 	same "$(total nohup '.windows > 25')" true
 }

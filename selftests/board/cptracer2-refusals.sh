@@ -86,8 +86,7 @@ is_refused()
 }
 for i in "${!requests[@]}"; do
 	IFS='|' read -r status options message <<<"${requests[i]}"
-	[[ $options == '--access both'* ]] && scenario="scenario 24: " || scenario=
-	check "$scenario$options is explained" is_refused "request$i" "$status" "$message"
+	check "$options is explained" is_refused "request$i" "$status" "$message"
 done
 
 is_named()

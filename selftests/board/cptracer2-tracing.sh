@@ -58,10 +58,10 @@ keeps()
 	rows "$1.cst" "probe address routeid bytecount" --layout layout.ini >got
 	same "$(bus_losses "$1" --layout layout.ini)" "$3"
 	(($(wc -l <got) > 50 && $(wc -l <got) < 9000))
-	sent "$1" | "$2" -n "$(wc -l <got)" | diff - got
+	"$2" -n "$(wc -l <got)" <(sent "$1") | diff - got
 }
 
-scenario_25()
+overflow_has_its_span()
 {
 	local first last
 
@@ -116,7 +116,7 @@ while read -r -u 3 board master seed settings; do
 	check "$name: which --strict does not allow" ended full 1 'allows no loss.* full: 1'
 	check "$name: a wrapped one the end" keeps wrap tail wrap
 	check "$name: and so does the smallest" keeps small tail wrap
-	check "$name: scenario 25: an overflow has its span, and no count" scenario_25
+	check "$name: an overflow has its span, and no count" overflow_has_its_span
 	check "$name: the dump and the .dcm for TI's decoder" ti_export
 	check "$name: a cut or wrapped dump decodes from its first sync" cut_dumps
 done 3<<-'END'

@@ -22,7 +22,7 @@ culprit_is_remembered()
 	same "$(xargs <journal)" 0x1f000000
 	ended nothing 1 '0x0*80000000 is RAM'
 }
-check "scenario 1: only a scan touches a bad entry, and the next skips it" culprit_is_remembered
+check "only a scan touches a bad entry, and the next skips it" culprit_is_remembered
 
 # With a node's address, kind and CPU, but for what only one of the two can know.
 listing()
@@ -54,6 +54,7 @@ linux_accepts_the_fragment()
 	ended perf 0
 	(($(stat -c %s perf.data) > 10000))
 	same "$(grep -c '^etm' devices) $(grep -c '^funnel' devices) $(grep -c '^tmc' devices)" "6 3 2"
+	ended held 1
 	has held.out "^Fault \(claim\): .*Linux's driver"
 	has held.out 'add --take-over'
 }

@@ -184,8 +184,8 @@ others_are_traced()
 	ended survivors-anew 0 'etm1 is left out: no CoreSight component answers'
 	same "$(calls survivors plain) $(calls survivors-anew plain) $(losses survivors)" "1 1 "
 }
-check "scenario 4: with one ETM dead, the others are traced" others_are_traced
-check "scenario 6: a running sink with a stale claim is recovered" test "$(calls warm plain)" = 1
+check "with one ETM dead, the others are traced" others_are_traced
+check "a running sink with a stale claim is recovered" test "$(calls warm plain)" = 1
 
 firmware_is_named()
 {
@@ -194,14 +194,14 @@ firmware_is_named()
 	has deaf.err "firmware or its fuses"
 	[[ ! -s forbidden.out && ! -s deaf.out ]]
 }
-check "scenario 8: firmware is pointed at, before the program runs" firmware_is_named
+check "firmware is pointed at, before the program runs" firmware_is_named
 
 ids_run_out()
 {
 	ended many 1 'etb: its trace IDs suffice for 111 sources, not 128'
 	ended fewer 1 'CPU 2 is offline'
 }
-check "scenario 21: 128 CPUs are more than the 111 trace IDs" ids_run_out
+check "128 CPUs are more than the 111 trace IDs" ids_run_out
 
 module_is_missing()
 {

@@ -91,7 +91,7 @@ ranges_filter()
 }
 check "ranges, and start and stop addresses" ranges_filter
 
-scenario_15()
+by_name_under_aslr()
 {
 	same "$(cat aslr)" 2
 	[[ $(cat first.out) != "$(cat second.out)" ]]
@@ -101,7 +101,7 @@ scenario_15()
 	ended header 1 "0x40 is not in the executable code"
 	ended inside 1 "is inside plain"
 }
-check "scenario 15: main under ASLR by name; an opcode is refused" scenario_15
+check "main under ASLR by name; an opcode is refused" by_name_under_aslr
 
 unknown_function()
 {

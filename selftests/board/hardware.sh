@@ -38,8 +38,8 @@ power_is_held()
 	same "$(calls system plain) $(tail -n 1 system.out)" "1 1"
 	[[ $1 == none ]] || same "$(cat etr.before etr.after | xargs)" "0 0"
 }
-check "scenario 5: power is held to the last read, with nodes" power_is_held nodes
-check "scenario 5: and without nodes" power_is_held none
+check "power is held to the last read, with nodes" power_is_held nodes
+check "power is held to the last read, without nodes" power_is_held none
 
 check "borrowing from Linux's drivers causes no violation" \
 	boot --cpus 4 hikey960 <<'END'
@@ -77,7 +77,7 @@ linux_driver_is_named()
 	[[ ! -e bound.cst && ! -s bound.out ]]
 	cmp drivers.before drivers.refused
 }
-check "scenario 7: Linux's own driver is named, with the remedy" linux_driver_is_named
+check "Linux's own driver is named, with the remedy" linux_driver_is_named
 
 take_over_and_give_back()
 {
@@ -87,7 +87,7 @@ take_over_and_give_back()
 	cmp drivers.before drivers.after
 	cmp drivers.before drivers.unloaded
 	ended perf 0
-	has busy.err 'is tracing with it'
+	ended busy 1 'is tracing with it'
 }
 check "--take-over gives the hardware back, and spares a running perf" \
 	take_over_and_give_back
@@ -143,7 +143,7 @@ refused()
 	same "$(calls "$1.again" plain)" 1
 }
 for component in etm1 cluster0-funnel top-etf etr; do
-	check "scenario 7: a debugger's claim on $component is respected" \
+	check "a debugger's claim on $component is respected" \
 		refused "$component-debugger" "$component: an external debugger"
 done
 check "firmware that forbids tracing is named" \

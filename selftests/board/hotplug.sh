@@ -72,14 +72,14 @@ exactly()
 	traced "$1" "$2" '(untraced ?)*'
 	as_logged "$1"
 }
-check "scenario 2: a CPU and its cluster leave with their trace saved, and return" exactly left 4
-check "scenario 2: when whole CPUs are traced, each way down and up is marked" \
+check "a CPU and its cluster leave with their trace saved, and return" exactly left 4
+check "when whole CPUs are traced, each way down and up is marked" \
 	traced all-left 4 '(mappings )+untraced untraced untraced untraced'
 check "a thread that hotplug drives from cluster to cluster loses no branch" as_logged moved
 check "the last traced CPU stays online" has last.err 'resource busy'
 
-check "scenario 2: a CPU is traced once it is back, as is its cluster" exactly joined 2
-check "scenario 2: when whole CPUs are traced, the gap of each is marked" \
+check "a CPU is traced once it is back, as is its cluster" exactly joined 2
+check "when whole CPUs are traced, the gap of each is marked" \
 	traced whole 2 '(mappings )+untraced untraced'
 check "one that has no way to the sink is a marked gap" traced small 1 '(untraced ?)+'
 check "so is one that a debugger has" traced claimed 1 '(untraced ?)+'

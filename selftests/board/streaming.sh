@@ -121,7 +121,7 @@ by_cpu()
 }
 check "all CPUs and the kernel stream too" by_cpu
 
-scenario_14()
+losses_are_counted_apart()
 {
 	ended three 1 'strict allows no loss'
 	same "$(figure '.loss_counts | .overflow > 0 and .wrap > 0 and .reader > 0' report three.cst)" true
@@ -131,7 +131,7 @@ scenario_14()
 	ended strict 1 'overflow: 1'
 	"$cst" report threads.cst --strict
 }
-check "scenario 14: overflow, wrap and a slow reader are counted apart; --strict" scenario_14
+check "overflow, wrap and a slow reader are counted apart; --strict" losses_are_counted_apart
 
 strobing()
 {

@@ -125,7 +125,7 @@ filtered_is_not_lost()
 	lacks listing 'lost|^Loss'
 	same "$(json .decoded.share report filtered.cst)" 1
 }
-check "scenario 16: hidden library calls are filtered, not lost" filtered_is_not_lost
+check "hidden library calls are filtered, not lost" filtered_is_not_lost
 
 generated_code()
 {
@@ -135,7 +135,7 @@ generated_code()
 	"$cst" decode generated.cst --instructions --image jit.bin@0x10000000 2>err | has /dev/stdin '10000008  ret'
 	lacks err .
 }
-check "scenario 17: code with no image is named, passed, and can be supplied" generated_code
+check "code with no image is named, passed, and can be supplied" generated_code
 
 apart()
 {
@@ -148,7 +148,7 @@ apart()
 	exits 1 'another build ID, so it has been rebuilt' "$cst" report elsewhere/perf.data --sysroot rebuilt --function main
 	exits 0 'its build ID differs' "$cst" decode elsewhere/first.cst --instructions --last 1 --function main --sysroot rebuilt
 }
-check "scenario 18: one address in two processes; a rebuilt binary is caught" apart
+check "one address in two processes; a rebuilt binary is caught" apart
 
 moved()
 {
@@ -158,7 +158,7 @@ moved()
 	(cd moved && "$cst" report stacks.cst) | diff - wanted
 	has wanted '^100.0% of [0-9]+ bytes of trace decoded'
 }
-check "scenario 19: a capture reads the same elsewhere, and states its share" moved
+check "a capture reads the same elsewhere, and states its share" moved
 
 debug_files()
 {

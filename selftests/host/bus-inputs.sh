@@ -61,7 +61,7 @@ head -c 4096 /dev/zero >dump.bin
 check "a dump needs a description" exits 1 '--board, --dcm or --like' "$cst" bus report dump.bin
 check "an empty dump is no success" exits 1 'no message' "$cst" bus report dump.bin --board j721e
 printf '\x81%014d\x00' 0 >unsynced.bin
-check "scenario 11: a stream with no sync point says so" \
+check "a stream with no sync point says so" \
 	exits 1 'no message' "$cst" bus report unsynced.bin --board j721e
 check "with its size and ID" has "$work/out" '14 bytes for ID 0x40, no sync point'
 printf 'CPT2_32=MASTERNAME;1;x\nSTM_ATB_Id=48\n' >dump.dcm

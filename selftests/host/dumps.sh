@@ -71,7 +71,7 @@ stale_end()
 	same "$(json '.decoded | .damaged > 0 and .no_source > 20000' decode --summary "$samples/am243x-zephyr")" true
 	same "$(json '[.streams[] | select(.decoded).buffer] | unique | join(" ")' decode --summary "$samples/juno_r1_1")" "ETB_0 ETB_1"
 }
-check "scenario 13: stale RAM ends one stream, and the others go on" stale_end
+check "stale RAM ends one stream, and the others go on" stale_end
 
 # A sync, two writes, a local timestamp, a PC sample, an exception, an overflow, a write.
 itm_is_decoded()

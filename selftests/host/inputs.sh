@@ -124,7 +124,7 @@ resumes_after_damage()
 }
 check "decoding resumes at the sync point after damage" resumes_after_damage
 
-scenario_11()
+no_sync_point_fails()
 {
 	local command
 
@@ -136,7 +136,7 @@ scenario_11()
 	make_snapshot </dev/null
 	exits 1 'holds no trace' "$cst" decode snapshot
 }
-check "scenario 11: bytes without a sync point are named, and fail" scenario_11
+check "bytes without a sync point are named, and fail" no_sync_point_fails
 
 broken_snapshots()
 {

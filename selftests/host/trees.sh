@@ -122,17 +122,17 @@ says()
 	tree "$3"
 	exits "$1" "tree.dtb: /soc/$2" "$cst" topology show --dtb tree.dtb
 }
-check "scenario 22: a dangling link" says 0 'etm@2000: its output port 0 leads nowhere' \
+check "a dangling link" says 0 'etm@2000: its output port 0 leads nowhere' \
 	'&e1 { remote-endpoint = <999>; };'
-check "scenario 22: a source with no sink" says 0 'etm@1000: no links lead from etm@1000 to a sink' \
+check "a source with no sink" says 0 'etm@1000: no links lead from etm@1000 to a sink' \
 	'&tmc { status = "disabled"; };'
-check "scenario 22: a cycle" says 1 'funnel@3000: the links from funnel@3000 lead back' \
+check "a cycle" says 1 'funnel@3000: the links from funnel@3000 lead back' \
 	'&tmc { out-ports { CELLS PORT(0, t1, f3) }; }; &funnel { in-ports { PORT(2, f3, t1) }; };'
 check "a loop through a replicator is cut there" says 0 'back@6000: its output port 0 leads back' \
 	'&tmc { out-ports { CELLS PORT(0, t1, r0) }; }; &funnel { in-ports { PORT(2, f3, r1) }; };
 	&soc { back@6000 { compatible = "arm,coresight-dynamic-replicator"; reg = <0x6000 0x1000>;
 		in-ports { CELLS PORT(0, r0, t1) }; out-ports { CELLS PORT(0, r1, f3) }; }; };'
-check "scenario 22: two outputs on one port" says 1 'etm@1000: output port 0 of etm@1000 leads to both' \
+check "two outputs on one port" says 1 'etm@1000: output port 0 of etm@1000 leads to both' \
 	'&etm0 { out-ports { port@0 { endpoint@1 { remote-endpoint = <&t0>; }; }; }; };'
 check "a trace unit without a CPU" says 0 'etm@2000: its "cpu" is missing' '&etm1 { /delete-property/ cpu; };'
 check "an address outside its bus" says 0 'tmc@4000: its "reg"' '&tmc { reg = <0x400000 0x1000>; };'

@@ -49,7 +49,7 @@ static void expect_for_every_split(unsigned int flags, const uint8_t *input,
 	cst_deformatter_free(frames);
 }
 
-static void scenario_20_seven_id_changes(void **state)
+static void seven_id_changes(void **state)
 {
 	static const uint8_t input[] = BUSY_START BUSY_END PLAIN_FRAME;
 
@@ -57,7 +57,7 @@ static void scenario_20_seven_id_changes(void **state)
 			       BUSY_OUTPUT PLAIN_OUTPUT);
 }
 
-static void scenario_20_split_syncs_from_a_port(void **state)
+static void split_syncs_from_a_port(void **state)
 {
 	static const uint8_t input[] = "\x13\x99\xff" FRAME_SYNC FRAME_SYNC
 		BUSY_START HALF_SYNC BUSY_END HALF_SYNC FRAME_SYNC PLAIN_FRAME;
@@ -86,8 +86,8 @@ static void bytes_without_an_id_or_a_whole_frame_are_dropped(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(scenario_20_seven_id_changes),
-		cmocka_unit_test(scenario_20_split_syncs_from_a_port),
+		cmocka_unit_test(seven_id_changes),
+		cmocka_unit_test(split_syncs_from_a_port),
 		cmocka_unit_test(syncs_between_frames_in_memory),
 		cmocka_unit_test(
 			bytes_without_an_id_or_a_whole_frame_are_dropped),
