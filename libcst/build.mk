@@ -3,7 +3,7 @@
 
 DYGRAPHS ?= /usr/share/javascript/dygraphs
 LIB_PACKAGES := libnl-genl-3.0
-TOOL_PACKAGES := inih json-c libdeflate libelf libzstd zlib
+TOOL_PACKAGES := json-c libdeflate libelf libzstd zlib
 COMMANDS := $(patsubst libcst/tools/cmd-%.c,%,$(wildcard libcst/tools/cmd-*.c))
 
 ifdef RECORD_ONLY

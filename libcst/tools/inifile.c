@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <ctype.h>
 #include <errno.h>
-#include <ini.h>
 #include <stdio.h>
 
 #include "inifile.h"
@@ -8,51 +8,63 @@
 
 #define MAX_LINE_BYTES 8192
 #define MAX_LINES      20000
+#define UTF8_BOM       "\xef\xbb\xbf"
 
 struct parser {
 	struct ini *ini;
 	FILE *file;
 	int line;
-	/* The line of a heading that has had no entry yet, or 0. */
+	/* A section exists from its first entry on, so an empty one is missing. */
+	char *heading;
 	int heading_line;
+	int first_bad_line;
 	bool not_text;
 	bool too_long;
 };
 
-/* inih reports neither headings nor the lines of entries, so count here. */
-static char *read_line(char *line, int size, void *data)
+static bool read_line(struct parser *parser, char line[MAX_LINE_BYTES])
 {
-	struct parser *parser = data;
 	char *tab = line;
 	size_t length;
 
-	if (!fgets(line, size, parser->file))
-		return NULL;
+	if (!fgets(line, MAX_LINE_BYTES, parser->file))
+		return false;
 	parser->line++;
 	length = strlen(line);
 	parser->ini->bytes += length;
 	if (parser->line > MAX_LINES || parser->ini->bytes > MAX_INI_BYTES) {
 		parser->too_long = true;
-		return NULL;
+		return false;
 	}
 	if ((!feof(parser->file) && (!length || line[length - 1] != '\n')) ||
 	    strcspn(line, "\r") + 2 < length) {
 		parser->not_text = true;
-		return NULL;
+		return false;
 	}
 	while ((tab = strchr(tab, '\t')))
 		*tab = ' ';
-	if (line[strspn(line, " \xef\xbb\xbf")] == '[')
-		parser->heading_line = parser->line;
-	return line;
+	return true;
 }
 
-static char *copy_trimmed(const char *text)
+/* Unlike trim(), this also passes a form feed at the beginning. */
+static char *strip(char *text)
 {
-	char *whole = must(strdup(text)), *copy = copy_text(trim(whole));
+	while (isspace((unsigned char)*text))
+		text++;
+	return trim(text);
+}
 
-	free(whole);
-	return copy;
+/* Within a word, as in a file's name, ";" and "#" begin no comment. */
+static void cut_comment(char *line)
+{
+	char *mark;
+
+	for (mark = line; (mark = strpbrk(mark, ";#")); mark++) {
+		if (mark == line || isspace((unsigned char)mark[-1])) {
+			*mark = '\0';
+			return;
+		}
+	}
 }
 
 static char *copy_unquoted(const char *text)
@@ -67,42 +79,70 @@ static char *copy_unquoted(const char *text)
 	return copy;
 }
 
-static int add_entry(void *data, const char *heading, const char *key,
-		     const char *value)
+/* Whatever follows the closing bracket is ignored. */
+static bool parse_heading(struct parser *parser, char *name)
 {
-	struct parser *parser = data;
-	struct ini *ini = parser->ini;
-	struct ini_section *section;
+	char *end = strchr(name, ']');
 
-	if (parser->heading_line || !ini->sections.count) {
-		section = vec_push(&ini->sections);
-		section->name = copy_trimmed(heading);
-		section->line = parser->heading_line ?: parser->line;
-		parser->heading_line = 0;
+	if (!end)
+		return false;
+	*end = '\0';
+	free(parser->heading);
+	parser->heading = copy_text(trim(name));
+	parser->heading_line = parser->line;
+	return true;
+}
+
+static bool parse_entry(struct parser *parser, char *key)
+{
+	char *separator = strpbrk(key, "=:");
+	struct ini *ini = parser->ini;
+
+	if (!separator)
+		return false;
+	*separator = '\0';
+	if (parser->heading || !ini->sections.count) {
+		*vec_push(&ini->sections) = (struct ini_section){
+			.name = parser->heading ?: copy_text(""),
+			.line = parser->heading_line ?: parser->line,
+		};
+		parser->heading = NULL;
 	}
 	*vec_push(&vec_last(&ini->sections)->entries) = (struct ini_entry){
-		.key = copy_text(key),
-		.value = copy_unquoted(value),
+		.key = copy_text(strip(key)),
+		.value = copy_unquoted(strip(separator + 1)),
 		.line = parser->line,
 	};
-	return 1;
+	return true;
+}
+
+static bool parse_line(struct parser *parser, char *line)
+{
+	if (parser->line == 1 && !strncmp(line, UTF8_BOM, strlen(UTF8_BOM)))
+		line += strlen(UTF8_BOM);
+	cut_comment(line);
+	line = strip(line);
+	if (*line == '[')
+		return parse_heading(parser, line + 1);
+	return !*line || parse_entry(parser, line);
 }
 
 int ini_load(struct ini *ini, const char *path)
 {
 	struct parser parser = { .ini = ini, .file = fopen(path, "re") };
-	int line, error;
+	char line[MAX_LINE_BYTES];
+	int error;
 
 	*ini = (struct ini){ .path = copy_text(path) };
 	if (!parser.file)
 		return fail("%s: %s", ini->path, strerror(errno));
-	/* An indented line is an entry, not the rest of the one before. */
-	ini_allow_multiline = false;
-	ini_inline_comment_prefixes = (char *)";#";
-	ini_max_line = MAX_LINE_BYTES;
-	line = ini_parse_stream(read_line, &parser, add_entry, &parser);
+	/* Read on past a bad line: that a file is not text at all says more. */
+	while (read_line(&parser, line))
+		if (!parse_line(&parser, line) && !parser.first_bad_line)
+			parser.first_bad_line = parser.line;
 	error = ferror(parser.file) ? errno : 0;
 	fclose(parser.file);
+	free(parser.heading);
 
 	if (error)
 		return fail("%s: %s", ini->path, strerror(error));
@@ -115,9 +155,9 @@ int ini_load(struct ini *ini, const char *path)
 			ini, parser.line,
 			"not a line of UTF-8 text of under %d bytes, ended by LF or CRLF",
 			MAX_LINE_BYTES);
-	if (line)
+	if (parser.first_bad_line)
 		return ini_fail(
-			ini, line,
+			ini, parser.first_bad_line,
 			"expected \"[section]\", \"key = value\" or a comment after \";\"");
 	return 0;
 }

@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* INI files, read whole through inih, with the line of every entry. */
+/*
+ * INI files, read whole, with the line of every entry.
+ *
+ * A line is "[section]", "key = value", "key: value" or blank, and may be
+ * indented. ";" and "#" begin a comment at the start of a line and after a
+ * space, even between the quotation marks that a value may have.
+ */
 #ifndef CST_INIFILE_H
 #define CST_INIFILE_H
 

@@ -233,7 +233,7 @@ static int read_reg(const struct ini *device, const struct ini_entry *entry,
 	struct ini_entry plain = *entry;
 	uint64_t value;
 
-	/* inih has split the last form at its colon. */
+	/* ini_load() has split the last form at its colon. */
 	if (equals)
 		plain.value = equals + 1 + strspn(equals + 1, " ");
 	plain.key[strcspn(plain.key, " (")] = '\0';

@@ -33,6 +33,9 @@ check "one with indentation and spaces" \
 	reads_alike 's/^/\t /; s/$/  /; s/:/ : /; s/\[\(.*\)\]/[ \1 ]/'
 check "one with tabs for spaces" reads_alike '/=/ s/:/ : /; s/ /\t/g'
 check "one with comments and blank lines" reads_alike 's/.*=.*/& ; why\n\n# more/'
+check "one with colons for equals signs" reads_alike 's/ = /: /'
+check "one with comments after #, also behind a heading" reads_alike 's/^;/#/; s/^[[a-z].*/& # why/'
+check "one with quoted values" reads_alike 's/= \(.*\)/= "\1"/'
 
 # rejected SED-SCRIPT PATTERN
 rejected()
@@ -49,6 +52,8 @@ check "an address without 0x" rejected '10s/0x//' ':10: address: "ecc40000" is n
 check "a dangling link" rejected '12s/funnel/fanel/' ':12: etm0 leads to "cluster0-fanel"'
 check "a bad port" rejected '12s/:0/:x/' ':12: expected NAME or NAME:PORT'
 check "a line that is no entry" rejected '10s/=//' ':10: expected'
+check "a heading that is not closed" rejected '8s/]/ ; ]/' ':8: expected'
+check "a semicolon within a word, which begins no comment" rejected '9s/$/;x/' ':9: unknown kind "etm4;x"'
 check "a newer format" rejected 's/version = 1/version = 2/' ':5: .*newer cst'
 check "a file that is not text" rejected '1s/^/\x00/' ':1: not a line of UTF-8'
 check "an empty file" rejected d ' describes no component'
