@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: MIT
-#include <capstone.h>
 #include <stdio.h>
+
+/* Capstone's releases differ in whether pkg-config names this directory or its parent. */
+#if __has_include(<capstone.h>)
+#include <capstone.h>
+#else
+#include <capstone/capstone.h>
+#endif
 
 #include "disasm.h"
 
