@@ -76,8 +76,10 @@ check()
 
 	shift
 	nr_checks=$((nr_checks + 1))
+	: >"$harness/where"
 	(
-		set -e
+		set -eE
+		trap 'echo "at ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >"$harness/where"' ERR
 		"$@"
 	) >"$harness/output" 2>&1
 	status=$?
@@ -86,10 +88,17 @@ check()
 		echo "ok $nr_checks $name"
 	else
 		echo "not ok $nr_checks $name"
-		head -q -n 20 "$harness/notes" "$harness/output" | sed 's/^/# /'
+		head -q -n 20 "$harness"/{notes,where,output} | sed 's/^/# /'
 		nr_failed=$((nr_failed + 1))
 	fi
 	((SECONDS - began < 10)) || echo "# that took $((SECONDS - began)) s"
+}
+
+# Fails under "make quick" and "make check", so that a script can leave its slow part to
+# "make check-all". A script that is run by name runs whole.
+thorough()
+{
+	[[ -z ${CST_BRIEF:-} ]]
 }
 
 # Ends the script where there are no samples. Under CI=true, run-tests fails the skip.

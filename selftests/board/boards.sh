@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Decoded branches against the log, on each board, kernel and kind of trace unit.
 # Tier: check-all
-# shellcheck source=selftests/board/lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=selftests/board/abi-lib.sh
+. "$(dirname "$0")/abi-lib.sh"
 
 # traces_truly EXECVE OPTION... BOARD
 traces_truly()
@@ -36,16 +36,20 @@ done 3<<-'END'
 	11 --set sink-bytes=262144 --kernel 6.1 --cpus 2 k2h
 END
 
+compat=(--compat --cpus 2 juno)
+mapfile -t programs < <(fitting_programs "${compat[*]}")
+
 caller_has_32_bits()
 {
 	make -s -C "$top" guest GUEST_ARCH=arm
 	mkdir arm
 	cp -r "$top/build/guest-arm${CST_COVERAGE:+-coverage}"/root/usr/{bin/cst,lib/cst/*} arm
-	boot --compat --cpus 2 juno <<-'END'
+	echo "${programs[@]}" >programs
+	boot "${compat[@]}" <<-'END'
 		record mixed --function qsort -- arm/workload
 		record wide -- arm/workload
-		for test in arm/*_test; do
-			try "${test##*/}" "$test"
+		for test in $(cat programs); do
+			try "$test" "arm/$test"
 		done
 		PATH=$PWD/arm:$PATH
 		record narrow -- workload
@@ -53,12 +57,9 @@ caller_has_32_bits()
 	execve=11 branches_match narrow
 	execve=221 branches_match wide
 	same "$(calls mixed compare)" "$(sed -n 's/^calls compare //p' mixed.out)"
-	for test in ./*_test.status; do
-		ended "${test%.status}" 0
-	done
-	has session_test.out '^ok [0-9]+ [^#]*$'
 }
 check "a 32-bit program, and a 32-bit caller, on a 64-bit kernel" caller_has_32_bits
+judge_kselftests "${compat[*]}" "${programs[@]}"
 
 check "a small ETB10 and the kernel cause no violation" boot zynq7000 <<'END'
 record tail --circular -- taskset 1 cases long 3000

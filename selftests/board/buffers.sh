@@ -135,6 +135,8 @@ recorder_ends_early()
 check "an interrupted recorder saves its trace; a killed one's file opens" \
 	recorder_ends_early
 
+thorough || exit 0
+
 check "recording into an ETB causes no violation" boot testchip <<'END'
 record etb --circular --sink etb -- cases long 1000
 END

@@ -139,17 +139,20 @@ while read -r -u 3 seed sink settings; do
 	check "$name: a wrapped one the end" keeps wrap tail wrap
 	check "$name: an overflow is reported" keeps overflow head overflow
 	check "$name: bus top finds the master" has top.out '"PCIe", "read_mb_per_s": 0, "write_mb_per_s": (49\.9|50)'
+	thorough || break
 done 3<<-'END'
 	1 TBR
 	2 ETB --set stp1=1
 	3 TBR --set stp-version=4 --set word-gap=3000 --set window-plus-one=1
 END
 
+thorough || exit 0
+
 left_busy=DDR3A check "the shipped layout causes no violation" bus_boot --set preset-exports=0 k2h <<'END'
 traffic='vboardctl random DDR3A count=300 every=3000; vboardctl get DDR3A.exports'
 measure unset "$traffic"
 for options in "--window 1000" "--initiator Arm" "--range 0..9"; do
-	cst bus record -o refused.cst $options -- true 2>>refused.err
+	try "refused${options% *}" cst bus record -o refused.cst $options -- true
 done
 try top cst bus top
 vboardctl set DDR3A.preset=1 DDR3A.debugger=1
@@ -176,8 +179,12 @@ check "one that nobody set up is explained" ended unset 1 'only what other softw
 
 setup_is_refused()
 {
-	same "$(grep -c 'needs the layout entry "window"' refused.err)" 3
-	has refused.err 'cslr_cp_tracer.h'
+	local option
+
+	for option in --window --initiator --range; do
+		ended "refused$option" 1 'needs the layout entry "window"'
+	done
+	has <(cat refused--*.err) 'cslr_cp_tracer.h'
 	ended top 1 'layout entry'
 	[[ ! -e refused.cst ]]
 }

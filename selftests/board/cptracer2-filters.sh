@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # CP Tracer 2 in every mode and with every filter, under three layouts. What a
 # filter should pass is worked out here, from the log of all transactions.
-# Tier: check
+# Tier: check-all
 # shellcheck source=selftests/board/bus-lib.sh
 . "$(dirname "$0")/bus-lib.sh"
 

@@ -119,6 +119,7 @@ while read -r -u 3 board master seed settings; do
 	check "$name: an overflow has its span, and no count" overflow_has_its_span
 	check "$name: the dump and the .dcm for TI's decoder" ti_export
 	check "$name: a cut or wrapped dump decodes from its first sync" cut_dumps
+	thorough || break
 done 3<<-'END'
 	j721e 32 1
 	am65x 192 2 --set window-plus-one=1

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The kselftests and real recordings, under the debug kernel's checkers.
 # Tier: check-all
-# shellcheck source=selftests/board/lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=selftests/board/abi-lib.sh
+. "$(dirname "$0")/abi-lib.sh"
 
 # survives OPTION... BOARD: the commands are on standard input.
 survives()
@@ -38,11 +38,13 @@ nothing_leaks()
 	has lockdep ' 1$'
 }
 
+configuration='--kernel debug --cpus 2 juno'
+fitting_programs "$configuration" >programs
 check "CoreSight: no checker complains" survives --cpus 2 juno <<'END'
 export CST_MODULE=/cst.ko CST_ROUNDS=3
-for test in /usr/lib/cst/*_test; do
+for test in $(cat programs); do
 	# This one makes thousands of context switches, which take minutes here.
-	try "${test##*/}" "$test" -T slow_reader_is_counted
+	try "$test" "$test" -T slow_reader_is_counted
 done
 while [ ! -e /tmp/enough ]; do
 	for on in 0 1; do echo $on 2>/dev/null >/sys/devices/system/cpu/cpu1/online; done
@@ -59,6 +61,8 @@ try moved cst record -o /tmp/trace.cst -- \
 	sh -c 'for on in 0 1; do echo $on >/sys/devices/system/cpu/cpu1/online || exit; done'
 try suspend cst record -o /tmp/trace.cst -- sh -c '! echo freeze >/sys/power/state'
 END
+mapfile -t programs <programs
+judge_kselftests "$configuration" "${programs[@]}"
 check "CoreSight: allocations were made to fail" has failure_test.out '^ok [0-9]+ cst.topology$'
 check "CoreSight: nothing leaks, and lockdep is still on" nothing_leaks
 
@@ -66,5 +70,6 @@ check "CP Tracer: no checker complains" survives --cpus 1 --set cpu-trace=1 j721
 try bus_test /usr/lib/cst/bus_test
 try failure_test /usr/lib/cst/failure_test -t buses
 END
+judge_kselftests '--kernel debug --cpus 1 --set cpu-trace=1 j721e' bus_test failure_test
 check "CP Tracer: allocations were made to fail" has failure_test.out '^ok [0-9]+ cst.buses$'
 check "CP Tracer: nothing leaks, and lockdep is still on" nothing_leaks

@@ -43,6 +43,8 @@ draft_has_the_components()
 }
 check "the draft has the device tree's components and CPUs" draft_has_the_components
 
+thorough || exit 0
+
 linux_accepts_the_fragment()
 {
 	boot --dt none --set power-down=0 --dtsi fragment.dtsi juno <<-'END'

@@ -106,6 +106,8 @@ bundle_is_whole()
 }
 check "the bundle has registers, topology, versions and a capture" bundle_is_whole
 
+thorough || exit 0
+
 examine_faults '' zynq7000 <<'END'
 ptm0.dead=1|power ptm@f889c000|answers
 ptm1.stuck=ProgBit|capture ptm@f889d000|ProgBit

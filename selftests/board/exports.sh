@@ -67,7 +67,7 @@ perf_branches()
 	"$plain_cst" decode --branches "$1.cst" |
 		awk '/^[0-9]/ { print $2, $3 } /^-- exception/ { print "exception" }' >listing
 	grep -v exception listing | sort >ours
-	grep -B 1 exception listing | grep ' ' | sort >interrupted
+	awk '/exception/ && last ~ / / { print last } { last = $0 }' listing | sort >interrupted
 	(($(wc -l <theirs) > 1000))
 	same "only perf's: $(comm -13 ours theirs)" "only perf's: "
 	same "only cst's: $(comm -23 ours theirs | comm -23 - interrupted)" "only cst's: "

@@ -116,6 +116,8 @@ later_library()
 }
 check "--pid sees a library that another thread loads later" later_library
 
+thorough || exit 0
+
 check "a bus threshold causes no violation" boot --cpus 2 --set cpu-trace=1 j721e <<'END'
 try above cst record -o above.cst --take-over --probe EMIF0_INITIATOR --access write --window 400us \
 	--above 1GB/s --snapshots 100 --buffer 256K -- frames

@@ -76,7 +76,7 @@ check "a CPU and its cluster leave with their trace saved, and return" exactly l
 check "when whole CPUs are traced, each way down and up is marked" \
 	traced all-left 4 '(mappings )+untraced untraced untraced untraced'
 check "a thread that hotplug drives from cluster to cluster loses no branch" as_logged moved
-check "the last traced CPU stays online" has last.err 'resource busy'
+check "the last traced CPU stays online" ended last 0 'resource busy'
 
 check "a CPU is traced once it is back, as is its cluster" exactly joined 2
 check "when whole CPUs are traced, the gap of each is marked" \
@@ -85,6 +85,8 @@ check "one that has no way to the sink is a marked gap" traced small 1 '(untrace
 check "so is one that a debugger has" traced claimed 1 '(untraced ?)+'
 check "or whose way is broken" traced stuck 1 '(untraced ?)+'
 check "and it joins on the next try" traced again 2 '(untraced ?)*'
+
+thorough || exit 0
 
 check "nor on Juno, where a kexec finds a session open" boot --cpus 3 --reboots 1 juno <<'END'
 [ $VBOARD_BOOT = 0 ] || return 0
@@ -113,8 +115,8 @@ check "a recording begins while CPUs come and go" ended restless 0
 
 needed()
 {
-	has first.err 'resource busy'
-	has wired.err 'resource busy'
+	ended first 0 'resource busy'
+	ended wired 1 'resource busy'
 }
 check "a CPU that a trigger depends on stays online" needed
 check "but not through a kexec" test -e kexec.err -a ! -s kexec.err -a ! -e kexec.status

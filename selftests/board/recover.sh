@@ -44,6 +44,8 @@ refusals()
 }
 check "what cannot be recovered is refused, and recording works again" refusals
 
+thorough || exit 0
+
 shows_the_end()
 {
 	ended recovered 0

@@ -86,7 +86,8 @@ threads_survive_a_wrap()
 		awk -v tid="$tid" '/^-- gap/ && $NF == tid ")" { n = 0 }
 			$1 == tid { line[n++] = $1 " " $2 " " $3 }
 			END { for (i = 0; i < n; i++) print line[i] }' listing >got
-		logged wrapped "$tid" | tail -n "$(wc -l <got)" | diff - got
+		logged wrapped "$tid" >wanted
+		tail -n "$(wc -l <got)" wanted | diff - got
 		checked=$((checked + $(wc -l <got)))
 	done
 	((checked > 20000))

@@ -28,7 +28,7 @@ for name in build/bin/vboardctl selftests/install-deps; do
 	echo '#!/bin/sh' >"tree/$name"
 done
 chmod +x tree/build/bin/* tree/selftests/{install-deps,vboard/run}
-unset CST CST_COVERAGE
+unset CST CST_BRIEF CST_COVERAGE
 
 # script ENDING LINE: runs LINE as a test script, whose cst ends with the command ENDING.
 script()
@@ -145,6 +145,16 @@ tiers_nest()
 	ends_with 2 'run-tests: there is no test "fifth"' first fifth
 }
 check "each tier includes the one before, and any test runs by name" tiers_nest
+
+slow_part_waits()
+{
+	printf '%s\n' '#!/bin/bash' '# Tier: quick' '. "$(dirname "$0")/../lib.sh"' \
+		'check fast true' 'thorough || exit 0' 'check slow true' >tree/selftests/board/first.sh
+	ends_with 0 '2 passed, 0 failed' --tier check
+	ends_with 0 '6 passed, 0 failed' --tier check-all
+	ends_with 0 '2 passed, 0 failed' first
+}
+check "a script's slow part runs in check-all, and by name" slow_part_waits
 
 skips_fail_in_ci()
 {

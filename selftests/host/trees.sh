@@ -53,7 +53,9 @@ debian_trees_import()
 	done
 	((total > 1000))
 }
-check "every tree of Debian's kernels imports, with each route that it has" debian_trees_import
+if thorough; then
+	check "every tree of Debian's kernels imports, with each route that it has" debian_trees_import
+fi
 
 cat >base.dts <<'END'
 /dts-v1/;
