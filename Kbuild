@@ -2,9 +2,10 @@
 obj-m := cst.o
 
 cst-core := area bind bus bus-setup component cpu-setup error events field \
-	follow gate graph hotplug inspect ioctl main markers poll power property \
-	recover request ring route route-control route-split session session-file setup \
-	shutdown slice stream text topology trigger
+	gate graph hotplug inspect ioctl main markers node poll power process property \
+	quota recover request ring route route-control route-split session session-file \
+	setup shutdown slice stream text topology trigger \
+	$(if $(CONFIG_PERF_EVENTS),follow pmu recall switches)
 cst-arm := coresight cti etb10 etm3 etm3-filter etm4 etm4-filter etm4-options \
 	funnel replicator stm tmc tmc-etf tmc-etr tpiu tsgen
 cst-ti := buffer cpt1-plan cpt1-tracer cpt2 cpt2-aggregator cpt2-filter \
@@ -12,4 +13,10 @@ cst-ti := buffer cpt1-plan cpt1-tracer cpt2 cpt2-aggregator cpt2-filter \
 
 cst-y := $(cst-core:%=kmod/core/%.o) $(cst-arm:%=kmod/arm/%.o) \
 	$(cst-ti:%=kmod/ti/%.o)
+
+# An older kernel gets this one error, in place of hundreds.
+ifneq ($(shell test $(VERSION)$(shell printf %03d $(PATCHLEVEL)) -lt 5010 && echo old),)
+cst-y := kmod/core/too-old.o
+endif
+
 ccflags-y := -I$(src)/uapi -I$(src)/kmod

@@ -9,6 +9,7 @@
 #include <linux/sched.h>
 #include <linux/uaccess.h>
 
+#include "core/compat.h"
 #include "etm3.h"
 
 #define MAX_EXCLUDES 2
@@ -113,7 +114,7 @@ int cst_etm3_program_filters(struct cst_component *comp,
 			     const struct cst_config *config,
 			     struct cst_error *err)
 {
-	u32 boundary = min_t(u64, TASK_SIZE_MAX, U32_MAX);
+	u32 boundary = min_t(u64, CST_KERNEL_START, U32_MAX);
 	struct cst_etm3 *etm = comp->priv;
 	const char *fault = filter_fault(etm, config);
 	struct plan plan = {

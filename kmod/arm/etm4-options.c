@@ -122,6 +122,8 @@ void cst_etm4_program_options(struct cst_component *comp,
 			      const struct cst_config *config)
 {
 	struct cst_etm4 *etm = comp->priv;
+	u32 sync_bytes =
+		clamp(config->sync_bytes, MIN_SYNC_BYTES, MAX_SYNC_BYTES);
 	u32 configr = TRCCONFIGR_RES1;
 	unsigned int i;
 
@@ -148,7 +150,5 @@ void cst_etm4_program_options(struct cst_component *comp,
 	if (configr & TRCCONFIGR_BB)
 		cst_cs_set(comp, TRCBBCTLR, 0);
 	if (!(etm->idr3 & TRCIDR3_SYNCPR))
-		cst_cs_set(comp, TRCSYNCPR,
-			   ilog2(clamp(config->sync_bytes, MIN_SYNC_BYTES,
-				       MAX_SYNC_BYTES)));
+		cst_cs_set(comp, TRCSYNCPR, ilog2(sync_bytes));
 }

@@ -14,27 +14,30 @@
 #include <asm/virt.h>
 
 /* Arm DDI 0487, TRFCR_EL1 and TRFCR_EL2. Linux's names change with its version. */
+#define TRFCR_REGISTER	 sys_reg(3, 0, 1, 2, 1)
 #define TRFCR_E0TRE	 BIT(0)
 #define TRFCR_E1TRE	 BIT(1)
 #define TRFCR_CX	 BIT(3)
 #define TRFCR_TS_VIRTUAL BIT(5)
+/* In ID_AA64DFR0_EL1. */
+#define TRACEFILT_SHIFT 40
 
 static inline bool cst_trfcr_present(void)
 {
-	return cpuid_feature_extract_unsigned_field(
-		read_sysreg(id_aa64dfr0_el1), ID_AA64DFR0_EL1_TraceFilt_SHIFT);
+	return cpuid_feature_extract_unsigned_field(read_sysreg(id_aa64dfr0_el1),
+						    TRACEFILT_SHIFT);
 }
 
 static inline u64 cst_trfcr_read(void)
 {
-	return cst_trfcr_present() ? read_sysreg_s(SYS_TRFCR_EL1) : 0;
+	return cst_trfcr_present() ? read_sysreg_s(TRFCR_REGISTER) : 0;
 }
 
 static inline void cst_trfcr_write(u64 value)
 {
 	if (!cst_trfcr_present())
 		return;
-	write_sysreg_s(value, SYS_TRFCR_EL1);
+	write_sysreg_s(value, TRFCR_REGISTER);
 	isb();
 }
 
@@ -55,7 +58,12 @@ static inline void cst_trfcr_allow(u32 flags)
 /* Hands the trace of all earlier instructions to the trace unit. */
 static inline void cst_trace_barrier(void)
 {
+#ifdef tsb_csync
 	tsb_csync();
+#else
+	/* TSB CSYNC, in a form that any assembler takes. */
+	asm volatile("hint #18" : : : "memory");
+#endif
 }
 #else
 static inline u64 cst_trfcr_read(void)

@@ -134,7 +134,8 @@ static int alloc_stream(struct cst_area *area, struct cst_component *sink,
 }
 
 static int alloc_drained(struct cst_area *area, struct cst_component *sink,
-			 size_t bytes, bool stream, struct cst_error *err)
+			 size_t bytes, bool stream, struct cst_quota *quota,
+			 struct cst_error *err)
 {
 	size_t own = sink->desc.buffer_bytes;
 	unsigned int i;
@@ -151,6 +152,9 @@ static int alloc_drained(struct cst_area *area, struct cst_component *sink,
 				 1);
 	if (ret)
 		return ret;
+	ret = cst_quota_charge(quota, area->nr_segments * own, err);
+	if (ret)
+		return ret;
 	area->stride = own;
 	area->memory = vmalloc_user(area->nr_segments * own);
 	if (!area->memory)
@@ -163,22 +167,33 @@ static int alloc_drained(struct cst_area *area, struct cst_component *sink,
 }
 
 int cst_area_alloc(struct cst_area *area, struct cst_component *sink,
-		   size_t bytes, enum cst_mode mode, struct cst_error *err)
+		   size_t bytes, enum cst_mode mode, struct cst_quota *quota,
+		   struct cst_error *err)
 {
 	bool stream = mode == CST_MODE_STREAM;
 	struct device *dev;
+	int ret;
 
 	if (!sink || !sink->driver->sink->stopped)
 		return area_init(area, 1);
 	if (!sink->driver->sink->dma_device)
-		return alloc_drained(area, sink, bytes, stream, err);
+		return alloc_drained(area, sink, bytes, stream, quota, err);
 	dev = sink->driver->sink->dma_device(sink);
 	if (IS_ERR(dev))
 		return PTR_ERR(dev);
+	if (!bytes)
+		bytes = stream ? STREAM_SEGMENTS * BLOCK_BYTES : BLOCK_BYTES;
+	/* A large stream has whole blocks. */
+	ret = cst_quota_charge(quota,
+			       stream && bytes > STREAM_SEGMENTS * BLOCK_BYTES ?
+				       round_up(bytes, BLOCK_BYTES) :
+				       bytes,
+			       err);
+	if (ret)
+		return ret;
 	if (stream)
-		return alloc_stream(area, sink, dev,
-				    bytes ?: STREAM_SEGMENTS * BLOCK_BYTES, err);
-	return alloc_contiguous(area, sink, dev, bytes ?: BLOCK_BYTES, err);
+		return alloc_stream(area, sink, dev, bytes, err);
+	return alloc_contiguous(area, sink, dev, bytes, err);
 }
 
 int cst_area_mmap(struct cst_area *area, struct vm_area_struct *vma)

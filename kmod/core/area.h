@@ -4,6 +4,7 @@
 #define CST_AREA_H
 
 #include "component.h"
+#include "quota.h"
 
 struct vm_area_struct;
 
@@ -31,7 +32,8 @@ static inline size_t cst_area_span(const struct cst_area *area)
 
 /* @sink may be NULL. Whatever the result, cst_area_free() must follow. */
 int cst_area_alloc(struct cst_area *area, struct cst_component *sink,
-		   size_t bytes, enum cst_mode mode, struct cst_error *err);
+		   size_t bytes, enum cst_mode mode, struct cst_quota *quota,
+		   struct cst_error *err);
 void cst_area_free(struct cst_area *area);
 int cst_area_mmap(struct cst_area *area, struct vm_area_struct *vma);
 

@@ -73,26 +73,21 @@ static struct cst_probe_desc *read_probes(const struct cst_array *array,
 	struct cst_probe_desc *descs;
 	const char *fault;
 	unsigned int i;
-	int ret = 0;
 
 	if (!array->count || array->count > CST_MAX_COMPONENTS)
 		return ERR_PTR(cst_fail(err, CST_CAUSE_REQUEST, NULL,
 					"a session has 1 to %d probes",
 					CST_MAX_COMPONENTS));
-	descs = kvcalloc(array->count, sizeof(*descs), GFP_KERNEL);
-	if (!descs)
-		return ERR_PTR(-ENOMEM);
-	for (i = 0; !ret && i < array->count; i++) {
-		ret = cst_array_read(array, i, &descs[i], sizeof(*descs), err);
-		fault = ret ? NULL : probe_fault(&descs[i], traced);
-		if (fault)
-			ret = cst_fail(err, CST_CAUSE_REQUEST, NULL,
-				       "probe %u: %s", i, fault);
+	descs = cst_array_import(array, sizeof(*descs), err);
+	for (i = 0; !IS_ERR(descs) && i < array->count; i++) {
+		fault = probe_fault(&descs[i], traced);
+		if (fault) {
+			kvfree(descs);
+			return ERR_PTR(cst_fail(err, CST_CAUSE_REQUEST, NULL,
+						"probe %u: %s", i, fault));
+		}
 	}
-	if (!ret)
-		return descs;
-	kvfree(descs);
-	return ERR_PTR(ret);
+	return descs;
 }
 
 static int add_probe(struct cst_session *session, struct cst_topology *topo,
@@ -170,11 +165,16 @@ static int find_route(struct cst_session *session, struct cst_topology *topo,
 	return cst_session_take_counter(session, topo, err);
 }
 
-static int take_hardware(struct cst_session *session,
-			 const struct cst_bus_args *args,
-			 const struct cst_probe_desc *descs,
-			 struct cst_error *err)
+struct bus_request {
+	const struct cst_bus_args *args;
+	struct cst_probe_desc *descs;
+};
+
+static int bus_session_build(struct cst_session *session, const void *data,
+			     struct cst_error *err)
 {
+	const struct bus_request *request = data;
+	const struct cst_bus_args *args = request->args;
 	DECLARE_BITMAP(marks, CST_MAX_COMPONENTS) = {};
 	struct cst_topology *topo = cst_topology_require(err);
 	unsigned int i;
@@ -182,26 +182,25 @@ static int take_hardware(struct cst_session *session,
 
 	if (!topo)
 		return -ENOENT;
+	session->mode = args->mode;
+	session->paused = args->header.flags & CST_BUS_PAUSED;
 	session->probes = kvcalloc(args->probes.count, sizeof(*session->probes),
 				   GFP_KERNEL);
 	if (!session->probes)
 		return -ENOMEM;
 	for (i = 0; !ret && i < args->probes.count; i++)
-		ret = add_probe(session, topo, descs[i].name, marks, err);
+		ret = add_probe(session, topo, request->descs[i].name, marks,
+				err);
 	if (!ret)
 		ret = find_route(session, topo, args, marks, err);
 	if (!ret)
 		ret = cst_session_acquire(session, topo, 0, err);
-	return ret ?: program_probes(session, descs, err);
+	return ret ?: program_probes(session, request->descs, err);
 }
 
-int cst_bus_build(struct cst_session *session, const void *request,
-		  struct cst_error *err)
+static int bus_args_check(const struct cst_bus_args *args, struct cst_error *err)
 {
-	const struct cst_bus_args *args = request;
 	bool traced = args->header.flags & CST_BUS_TRACED;
-	struct cst_probe_desc *descs;
-	int ret;
 
 	if (!perfmon_capable())
 		return cst_fail(err, CST_CAUSE_PRIVILEGE, NULL,
@@ -214,15 +213,25 @@ int cst_bus_build(struct cst_session *session, const void *request,
 	if (!traced && (args->mode || args->sink[0]))
 		return cst_fail(err, CST_CAUSE_REQUEST, NULL,
 				"polling takes neither a sink nor a mode");
-	session->mode = args->mode;
-	session->paused = args->header.flags & CST_BUS_PAUSED;
+	return 0;
+}
 
-	descs = read_probes(&args->probes, traced, err);
-	if (IS_ERR(descs))
-		return PTR_ERR(descs);
-	ret = take_hardware(session, args, descs, err);
-	kvfree(descs);
-	return ret;
+struct cst_session *cst_bus_session_create(const struct cst_bus_args *args,
+					   struct cst_error *err)
+{
+	struct bus_request request = { .args = args };
+	struct cst_session *session;
+	int ret = bus_args_check(args, err);
+
+	if (ret)
+		return ERR_PTR(ret);
+	request.descs = read_probes(&args->probes,
+				    args->header.flags & CST_BUS_TRACED, err);
+	if (IS_ERR(request.descs))
+		return ERR_CAST(request.descs);
+	session = cst_session_create(bus_session_build, &request, err);
+	kvfree(request.descs);
+	return session;
 }
 
 static int reprogram(struct cst_session *session,
@@ -259,7 +268,9 @@ int cst_bus_set_probes(struct cst_session *session,
 	if (IS_ERR(descs))
 		return PTR_ERR(descs);
 	mutex_lock(&session->lock);
-	ret = cst_check_system_up(err) ?: reprogram(session, descs, err);
+	ret = cst_session_check_revoked(session, err);
+	if (!ret)
+		ret = reprogram(session, descs, err);
 	mutex_unlock(&session->lock);
 	kvfree(descs);
 	return ret;

@@ -1,20 +1,128 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What differs among the kernels that the module builds against. */
+/*
+ * What differs among the kernels that the module builds against. Vendors backport
+ * freely, so where it can, this goes by what a kernel has and not by its version.
+ */
 #ifndef CST_COMPAT_H
 #define CST_COMPAT_H
 
+#include <linux/device.h>
+#include <linux/file.h>
 #include <linux/hrtimer.h>
+#include <linux/irq_work.h>
 #include <linux/kthread.h>
 #include <linux/mm.h>
-#include <linux/sched/coredump.h>
+#include <linux/module.h>
+#include <linux/ptrace.h>
+#include <linux/slab.h>
 #include <linux/version.h>
 #include <linux/workqueue.h>
+#include <uapi/linux/sched/types.h>
+
+/*
+ * Before Linux 6.2 a task's perf context points for good to the PMU of its first event,
+ * and is used at each switch. That must be a PMU which cannot be unloaded.
+ */
+#define CST_PERF_CONTEXT_KEEPS_PMU \
+	(LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0))
+
+/* No address of user space is this high. */
+#ifdef CONFIG_ARM64
+#define CST_KERNEL_START PAGE_OFFSET
+#else
+#define CST_KERNEL_START TASK_SIZE
+#endif
+
+#define cst_zero_after(object, member)                                     \
+	memset((u8 *)(object) + offsetofend(typeof(*(object)), member), 0, \
+	       sizeof(*(object)) - offsetofend(typeof(*(object)), member))
+
+/* The work runs in the interrupt, even with PREEMPT_RT. */
+static inline void cst_irq_work_init_hard(struct irq_work *work,
+					  void (*fn)(struct irq_work *work))
+{
+#ifdef IRQ_WORK_INIT_HARD
+	*work = IRQ_WORK_INIT_HARD(fn);
+#else
+	init_irq_work(work, fn);
+	atomic_set(&work->flags, IRQ_WORK_HARD_IRQ);
+#endif
+}
+
+/* Linux 5.10 lets a module have no more than the middle of the real-time priorities. */
+static inline void cst_sched_set_highest(struct task_struct *task)
+{
+	typeof(&sched_setattr_nocheck) set = symbol_get(sched_setattr_nocheck);
+	struct sched_attr attr = { .sched_policy = SCHED_FIFO,
+				   .sched_priority = MAX_RT_PRIO - 1 };
+
+	if (!set || set(task, &attr))
+		sched_set_fifo(task);
+	if (set)
+		symbol_put(sched_setattr_nocheck);
+}
+
+/* Whether the device's power/control says "on". The flag is only read. */
+static inline bool cst_pm_runtime_forbidden(struct device *dev)
+{
+#ifdef CONFIG_PM
+	return !dev->power.runtime_auto;
+#else
+	return false;
+#endif
+}
+
+static inline unsigned long cst_user_link_register(struct pt_regs *regs)
+{
+#ifdef CONFIG_ARM64
+	return compat_user_mode(regs) ? regs->compat_lr : regs->regs[30];
+#else
+	return regs->ARM_lr;
+#endif
+}
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
+/* device_driver_attach() may not be exported, so the device is told its driver's name. */
+static inline int cst_attach_by_name(struct device_driver *driver,
+				     struct device *dev, const char **override)
+{
+	const char *before;
+	int ret;
+
+	device_lock(dev);
+	before = *override;
+	*override = kstrdup(driver->name, GFP_KERNEL);
+	ret = *override ? 0 : -ENOMEM;
+	device_unlock(dev);
+	if (!ret && device_attach(dev) <= 0)
+		ret = -ENODEV;
+	device_lock(dev);
+	kfree(*override);
+	*override = before;
+	device_unlock(dev);
+	return ret;
+}
+
+#define cst_driver_attach(driver, device)          \
+	cst_attach_by_name(driver, &(device)->dev, \
+			   (const char **)&(device)->driver_override)
+
+static inline void cst_vma_set_file(struct vm_area_struct *vma,
+				    struct file *file)
+{
+	fput(vma->vm_file);
+	vma->vm_file = get_file(file);
+}
+#else
+#define cst_driver_attach(driver, device) \
+	device_driver_attach(driver, &(device)->dev)
+#define cst_vma_set_file vma_set_file
+#endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
-static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
-{
-	vma->vm_flags &= ~flags;
-}
+#define cst_vm_flags_clear(vma, flags) ((vma)->vm_flags &= ~(flags))
+#else
+#define cst_vm_flags_clear vm_flags_clear
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
@@ -32,32 +140,8 @@ hrtimer_setup(struct hrtimer *timer,
 #define kthread_run_worker kthread_create_worker
 #endif
 
-/* The arguments of the tracepoint sched_process_exit. */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
-#define CST_EXIT_PROTO(task) struct task_struct *task
-#else
-#define CST_EXIT_PROTO(task) struct task_struct *task, bool group_dead
-#endif
-
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)
 #define system_dfl_wq system_unbound_wq
-#endif
-
-/* Call with interrupts off. */
-#ifdef SUID_DUMP_USER
-static inline bool cst_owner_may_dump(struct task_struct *task)
-{
-	return get_dumpable(task->mm) == SUID_DUMP_USER;
-}
-#else
-#include <linux/sched/exec_state.h>
-
-/* The kernel's accessor is not exported. */
-static inline bool cst_owner_may_dump(struct task_struct *task)
-{
-	return READ_ONCE(rcu_dereference_sched(task->exec_state)->dumpable) ==
-	       TASK_DUMPABLE_OWNER;
-}
 #endif
 
 #endif /* CST_COMPAT_H */

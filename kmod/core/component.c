@@ -83,6 +83,10 @@ int cst_component_power_on(struct cst_component *comp, struct cst_error *err)
 	if (!ret)
 		return 0;
 	cst_supplies_off(comp);
+	if (ret == -ENODEV)
+		return cst_fail(
+			err, CST_CAUSE_POWER, comp,
+			"its device has been removed; apply the topology again");
 	return cst_fail(err, CST_CAUSE_POWER, comp,
 			"its clocks or power domain do not turn on (%pe)",
 			ERR_PTR(ret));

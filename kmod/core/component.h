@@ -4,7 +4,10 @@
 #define CST_COMPONENT_H
 
 #include <linux/cst.h>
+#include <linux/errno.h>
 #include <linux/kernel.h>
+/* Linux 5.10 has kvmalloc() here. */
+#include <linux/mm.h>
 #include <linux/sizes.h>
 #include <linux/types.h>
 

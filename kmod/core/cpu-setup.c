@@ -51,7 +51,8 @@ void cst_source_init(struct cst_session *session, struct cst_source *source,
 	struct cst_source_info *info = &source->info;
 
 	source->comp = comp;
-	INIT_CSD(&source->kick, cst_slice_update, session);
+	source->kick.func = cst_slice_update;
+	source->kick.info = session;
 	source->started =
 		!cst_config_has_filter(&session->config, CST_FILTER_START);
 	strscpy(info->name, comp->desc.name, sizeof(info->name));
@@ -167,11 +168,13 @@ static void await_others(struct cst_session *session, struct cst_topology *topo,
 
 /* Leaves in @sources the trace units to use. */
 static int find_route(struct cst_session *session, struct cst_topology *topo,
-		      const struct cst_session_args *args,
-		      unsigned long *sources, struct cst_error *err)
+		      const struct cst_request *request, unsigned long *sources,
+		      struct cst_error *err)
 {
+	int ret =
+		cst_request_sources(topo, request, session->cpus, sources, err);
+	const struct cst_session_args *args = request->args;
 	struct cst_component *stm;
-	int ret = cst_request_sources(topo, args, session->cpus, sources, err);
 
 	if (!ret && !args->sources.count) {
 		await_others(session, topo, sources);
@@ -267,9 +270,10 @@ static int program_sources(struct cst_session *session, struct cst_error *err)
 }
 
 static int take_hardware(struct cst_session *session,
-			 const struct cst_session_args *args,
+			 const struct cst_request *request,
 			 struct cst_error *err)
 {
+	const struct cst_session_args *args = request->args;
 	DECLARE_BITMAP(sources, CST_MAX_COMPONENTS) = {};
 	struct cst_topology *topo = cst_topology_require(err);
 	int ret;
@@ -280,7 +284,7 @@ static int take_hardware(struct cst_session *session,
 	cpumask_copy(session->cpus, cpu_possible_mask);
 	ret = cst_cpus_hold(session->cpus);
 	if (!ret)
-		ret = find_route(session, topo, args, sources, err);
+		ret = find_route(session, topo, request, sources, err);
 	if (!ret)
 		ret = add_sources(session, topo, sources, err);
 	if (!ret)
@@ -297,25 +301,74 @@ static int take_hardware(struct cst_session *session,
 	return ret ?: program_sources(session, err);
 }
 
-int cst_cpu_build(struct cst_session *session, const void *request,
-		  struct cst_error *err)
+static int cpu_session_build(struct cst_session *session, const void *data,
+			     struct cst_error *err)
 {
-	const struct cst_session_args *args = request;
-	struct task_struct *task;
+	const struct cst_request *request = data;
+	u32 flags = request->config.flags;
 	int ret;
 
-	ret = cst_request_check(args, &session->config, err);
-	if (ret)
+	session->config = request->config;
+	session->mode = request->args->mode;
+	session->paused = flags & CST_SESSION_PAUSED;
+	ret = take_hardware(session, request, err);
+	/* Every task shares the kernel's code, so for that alone there is no need to know. */
+	if (ret || (flags & CST_SESSION_PROCESS) || !(flags & CST_SESSION_USER))
 		return ret;
-	session->mode = args->mode;
-	session->paused = args->header.flags & CST_SESSION_PAUSED;
-	task = cst_request_process(args, err);
-	if (IS_ERR(task))
-		return PTR_ERR(task);
-	ret = take_hardware(session, args, err);
+	return cst_switches_begin(session, err);
+}
+
+static struct cst_session *cpu_session_follow(const struct cst_request *request,
+					      struct task_struct *task,
+					      struct cst_error *err)
+{
+	struct cst_session *session;
+	int ret = cst_process_prove(request->args, task, err);
+
+	if (ret)
+		return ERR_PTR(ret);
+	session = cst_session_create(cpu_session_build, request, err);
+	if (IS_ERR(session))
+		return session;
+	/*
+	 * From here on perf drops a thread that executes a set-ID program. One that did
+	 * so since the proof is caught by repeating it, before anything can be traced.
+	 */
+	ret = cst_follow_begin(session, task, err);
 	if (!ret)
-		ret = cst_follow_begin(session, task, err);
-	if (task)
-		put_task_struct(task);
-	return ret;
+		ret = cst_process_prove(request->args, task, err);
+	if (!ret)
+		return session;
+	cst_session_destroy(session);
+	return ERR_PTR(ret);
+}
+
+static struct cst_session *cpu_session_create(const struct cst_request *request,
+					      struct cst_error *err)
+{
+	struct cst_session *session;
+	struct task_struct *task;
+
+	if (!(request->config.flags & CST_SESSION_PROCESS))
+		return cst_session_create(cpu_session_build, request, err);
+	task = cst_process_find(request->args, err);
+	if (IS_ERR(task))
+		return ERR_CAST(task);
+	session = cpu_session_follow(request, task, err);
+	put_task_struct(task);
+	return session;
+}
+
+struct cst_session *cst_cpu_session_create(const struct cst_session_args *args,
+					   struct cst_error *err)
+{
+	struct cst_request request = { .args = args };
+	struct cst_session *session;
+	int ret = cst_request_read(&request, err);
+
+	if (ret)
+		return ERR_PTR(ret);
+	session = cpu_session_create(&request, err);
+	kvfree(request.sources);
+	return session;
 }

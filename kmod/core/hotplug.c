@@ -107,46 +107,73 @@ static void invite(struct cst_session *session, struct cst_component *comp)
 
 	if (!cpu_online(comp->desc.cpu))
 		return;
-	__clear_bit(comp - comp->topo->components, session->awaited);
-
 	mutex_lock(&session->lock);
-	if (!cst_cpu_hold(comp->desc.cpu) && join(session, comp, &err))
-		cst_cpu_release(comp->desc.cpu);
+	if (cst_switches_seen(session, comp->desc.cpu)) {
+		__clear_bit(comp - comp->topo->components, session->awaited);
+		if (!cst_cpu_hold(comp->desc.cpu) && join(session, comp, &err))
+			cst_cpu_release(comp->desc.cpu);
+	}
 	if (misses_cpus(session) && err.cause != CST_CAUSE_NO_ROUTE)
 		cst_session_lose(session, CST_LOSS_UNTRACED, 0, false);
 	mutex_unlock(&session->lock);
 }
 
-static void invite_all(void)
+static void invite_awaited(struct cst_session *session)
 {
-	struct cst_session *session;
 	unsigned int i;
 
-	list_for_each_entry(session, &cst_sessions, entry)
-		for_each_set_bit(i, session->awaited, CST_MAX_COMPONENTS)
-			invite(session, &session->sink->topo->components[i]);
+	for_each_set_bit(i, session->awaited, CST_MAX_COMPONENTS)
+		invite(session, &session->sink->topo->components[i]);
+}
+
+/* A CPU that cannot be watched stays out, which invite() reports. */
+static void watch_awaited(struct cst_session *session)
+{
+	unsigned int i, cpu;
+
+	for_each_set_bit(i, session->awaited, CST_MAX_COMPONENTS) {
+		cpu = session->sink->topo->components[i].desc.cpu;
+		if (cpu_online(cpu))
+			cst_switches_watch(session, cpu);
+	}
 }
 
 static void invite_late(struct work_struct *work)
 {
+	struct cst_session *session;
+
 	mutex_lock(&cst_lock);
-	cpus_read_lock();
-	invite_all();
-	cpus_read_unlock();
+	list_for_each_entry(session, &cst_sessions, entry) {
+		watch_awaited(session);
+		cpus_read_lock();
+		invite_awaited(session);
+		cpus_read_unlock();
+	}
 	mutex_unlock(&cst_lock);
 }
 
 static DECLARE_WORK(invitations, invite_late);
 
-/* Whoever has cst_lock may be waiting for the hotplug lock, so callbacks only try it. */
+/*
+ * Whoever has cst_lock may be waiting for the hotplug lock, so callbacks only try it.
+ * Nor can perf events be created here, which a session that watches switches needs.
+ */
 static int cpu_came_online(unsigned int cpu)
 {
-	if (mutex_trylock(&cst_lock)) {
-		invite_all();
+	bool late = !mutex_trylock(&cst_lock);
+	struct cst_session *session;
+
+	if (!late) {
+		list_for_each_entry(session, &cst_sessions, entry) {
+			if (session->switches)
+				late = true;
+			else
+				invite_awaited(session);
+		}
 		mutex_unlock(&cst_lock);
-	} else {
-		queue_work(system_dfl_wq, &invitations);
 	}
+	if (late)
+		queue_work(system_dfl_wq, &invitations);
 	return 0;
 }
 

@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 
 #include "arm/coresight.h"
+#include "compat.h"
 #include "ioctl.h"
 #include "topology.h"
 
@@ -74,7 +75,7 @@ int cst_inspect_check(struct cst_check_args *args, struct cst_error *err)
 	if (!cst_name_valid(args->name))
 		return cst_fail(err, CST_CAUSE_REQUEST, NULL,
 				"the component's name is not a valid name");
-	memset_after(args, 0, name);
+	cst_zero_after(args, name);
 
 	mutex_lock(&cst_lock);
 	ret = cst_cpus_hold_all(&cpus) ?: check(args, cpus, err);
@@ -83,37 +84,38 @@ int cst_inspect_check(struct cst_check_args *args, struct cst_error *err)
 	return ret;
 }
 
-static int read_rom_table(struct cst_component *comp, struct cst_array *entries,
-			  struct cst_error *err)
-{
-	unsigned int count;
-	u32 entry;
-	int ret = 0;
+/* What is read at an address, and is too large for the stack. */
+struct sighting {
+	struct cst_component comp;
+	unsigned int nr_entries;
+	u32 entries[CST_MAX_ROM_ENTRIES];
+};
 
-	for (count = 0; !ret && count < CST_MAX_ROM_ENTRIES; count++) {
-		entry = cst_cs_read(comp, count * sizeof(entry));
+static void read_rom_table(struct sighting *seen)
+{
+	u32 entry;
+
+	while (seen->nr_entries < CST_MAX_ROM_ENTRIES) {
+		entry = cst_cs_read(&seen->comp,
+				    seen->nr_entries * sizeof(entry));
 		if (!entry)
 			break;
-		ret = cst_array_write(entries, count, &entry, sizeof(entry),
-				      err);
+		seen->entries[seen->nr_entries++] = entry;
 	}
-	entries->count = count;
-	return ret;
 }
 
-static int identify(struct cst_component *comp, struct cst_identify_args *args,
+static int identify(struct sighting *seen, struct cst_identify_args *args,
 		    struct cst_error *err)
 {
 	bool take_over = args->header.flags & CST_TOPOLOGY_TAKE_OVER;
+	struct cst_component *comp = &seen->comp;
 	int ret = cst_component_bind(comp, take_over, err);
 
 	if (!ret)
 		ret = cst_component_power_on(comp, err);
 	if (!ret) {
 		if (cst_cs_describe(comp, args))
-			ret = read_rom_table(comp, &args->entries, err);
-		else
-			args->entries.count = 0;
+			read_rom_table(seen);
 		cst_component_power_off(comp);
 	}
 	cst_component_unbind(comp);
@@ -126,7 +128,7 @@ int cst_inspect_identify(struct cst_identify_args *args, struct cst_error *err)
 	static struct cst_topology no_properties;
 	int ret = cst_check_raw_access(err);
 	const struct cpumask *cpus;
-	struct cst_component *comp;
+	struct sighting *seen;
 
 	if (ret)
 		return ret;
@@ -136,19 +138,23 @@ int cst_inspect_identify(struct cst_identify_args *args, struct cst_error *err)
 			err, CST_CAUSE_REQUEST, NULL,
 			"%#llx is not a physical address on a 4 KiB boundary, or a reserved field is not zero",
 			args->address);
-	memset_after(args, 0, entries);
-	comp = kzalloc(sizeof(*comp), GFP_KERNEL);
-	if (!comp)
+	cst_zero_after(args, entries);
+	seen = kzalloc(sizeof(*seen), GFP_KERNEL);
+	if (!seen)
 		return -ENOMEM;
-	comp->desc.address = args->address;
-	comp->desc.cpu = -1;
-	comp->driver = &driver;
-	comp->topo = &no_properties;
+	seen->comp.desc.address = args->address;
+	seen->comp.desc.cpu = -1;
+	seen->comp.driver = &driver;
+	seen->comp.topo = &no_properties;
 
 	mutex_lock(&cst_lock);
-	ret = cst_cpus_hold_all(&cpus) ?: identify(comp, args, err);
+	ret = cst_cpus_hold_all(&cpus) ?: identify(seen, args, err);
 	cst_cpus_release(cpus);
 	mutex_unlock(&cst_lock);
-	kfree(comp);
+	if (!ret)
+		ret = cst_array_export(&args->entries, seen->entries,
+				       seen->nr_entries, sizeof(*seen->entries),
+				       err);
+	kfree(seen);
 	return ret;
 }

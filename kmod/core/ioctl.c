@@ -160,20 +160,42 @@ int cst_array_read(const struct cst_array *array, unsigned int index,
 				     array->element_bytes);
 }
 
-/* Does nothing past the end of the array. */
-int cst_array_write(const struct cst_array *array, unsigned int index,
-		    const void *element, size_t bytes, struct cst_error *err)
+/* Returns the elements, whose count the caller has checked, to be freed with kvfree(). */
+void *cst_array_import(const struct cst_array *array, size_t bytes,
+		       struct cst_error *err)
 {
-	void __user *to = array_element(array, index);
+	void *elements = kvcalloc(array->count, bytes, GFP_KERNEL);
+	unsigned int i;
 	int ret;
 
-	if (index >= array->count)
-		return 0;
-	ret = array_check(array, bytes, err);
+	if (!elements)
+		return ERR_PTR(-ENOMEM);
+	for (i = 0; i < array->count; i++) {
+		ret = cst_array_read(array, i, elements + i * bytes, bytes, err);
+		if (ret) {
+			kvfree(elements);
+			return ERR_PTR(ret);
+		}
+	}
+	return elements;
+}
+
+/* Writes as many of the @count @elements as fit, and makes that the array's count. */
+int cst_array_export(struct cst_array *array, const void *elements,
+		     unsigned int count, size_t bytes, struct cst_error *err)
+{
+	unsigned int i, fitting = min(count, array->count);
+	int ret = fitting ? array_check(array, bytes, err) : 0;
+	void __user *to;
+
 	if (ret)
 		return ret;
-	if (copy_to_user(to, element, bytes) ||
-	    clear_user(to + bytes, array->element_bytes - bytes))
-		return -EFAULT;
+	for (i = 0; i < fitting; i++) {
+		to = array_element(array, i);
+		if (copy_to_user(to, elements + i * bytes, bytes) ||
+		    clear_user(to + bytes, array->element_bytes - bytes))
+			return -EFAULT;
+	}
+	array->count = count;
 	return 0;
 }

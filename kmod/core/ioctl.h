@@ -48,9 +48,16 @@ struct cst_ioctl {
 
 long cst_ioctl_dispatch(const struct cst_ioctl *table, void *object,
 			unsigned int cmd, unsigned long arg);
+
+/*
+ * A user's page can take for ever to come in, from FUSE, NFS or userfaultfd. So no lock
+ * may be held around these, or around any other access to user memory.
+ */
 int cst_array_read(const struct cst_array *array, unsigned int index,
 		   void *element, size_t bytes, struct cst_error *err);
-int cst_array_write(const struct cst_array *array, unsigned int index,
-		    const void *element, size_t bytes, struct cst_error *err);
+void *cst_array_import(const struct cst_array *array, size_t bytes,
+		       struct cst_error *err);
+int cst_array_export(struct cst_array *array, const void *elements,
+		     unsigned int count, size_t bytes, struct cst_error *err);
 
 #endif /* CST_IOCTL_H */

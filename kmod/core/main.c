@@ -5,6 +5,7 @@
 #include <linux/module.h>
 
 #include "ioctl.h"
+#include "node.h"
 #include "session.h"
 
 static int set_topology(void *unused, union cst_args *args,
@@ -21,12 +22,12 @@ static int get_topology(void *unused, union cst_args *args,
 
 static struct file *new_session(union cst_args *args, struct cst_error *err)
 {
-	return cst_session_open(cst_cpu_build, &args->session, err);
+	return cst_session_open(cst_cpu_session_create(&args->session, err));
 }
 
 static struct file *new_bus_session(union cst_args *args, struct cst_error *err)
 {
-	return cst_session_open(cst_bus_build, &args->bus, err);
+	return cst_session_open(cst_bus_session_create(&args->bus, err));
 }
 
 static struct file *open_markers(union cst_args *args, struct cst_error *err)
@@ -140,22 +141,27 @@ static int __init cst_init(void)
 	ret = cst_hotplug_init();
 	if (ret)
 		return ret;
-	ret = cst_bind_init();
+	ret = cst_nodes_init();
 	if (ret)
 		goto exit_hotplug;
 	ret = cst_events_init();
 	if (ret)
-		goto exit_bind;
-	ret = misc_register(&cst_device);
+		goto exit_nodes;
+	ret = cst_pmu_init();
 	if (ret)
 		goto exit_events;
+	ret = misc_register(&cst_device);
+	if (ret)
+		goto exit_pmu;
 	cst_shutdown_init();
 	return 0;
 
+exit_pmu:
+	cst_pmu_exit();
 exit_events:
 	cst_events_exit();
-exit_bind:
-	cst_bind_exit();
+exit_nodes:
+	cst_nodes_exit();
 exit_hotplug:
 	cst_hotplug_exit();
 	return ret;
@@ -167,10 +173,10 @@ static void __exit cst_exit(void)
 	cst_shutdown_exit();
 	misc_deregister(&cst_device);
 	cst_topology_exit();
+	cst_pmu_exit();
 	cst_events_exit();
-	cst_bind_exit();
+	cst_nodes_exit();
 	cst_hotplug_exit();
-	cst_gate_exit();
 }
 module_exit(cst_exit);
 

@@ -54,6 +54,7 @@ static bool value_valid(const struct cst_property_desc *desc)
 		return desc->value && IS_ALIGNED(desc->value, SZ_64K) &&
 		       desc->value <= PHYS_MASK;
 	case CST_PROPERTY_PORTS_UNKNOWN:
+	case CST_PROPERTY_RECEIVER:
 		return desc->value == 1;
 	case CST_PROPERTY_CTI_EVENT:
 	case CST_PROPERTY_CTI_FLUSH:

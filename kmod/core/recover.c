@@ -19,8 +19,9 @@ static void power_links(struct cst_topology *topo, const struct cpumask *cpus,
 			__set_bit(comp - topo->components, powered);
 }
 
+/* Whatever the result, the caller frees *@trace with kvfree(). */
 static int read_sink(struct cst_component *sink, struct cst_recover_args *args,
-		     struct cst_error *err)
+		     void **trace, struct cst_error *err)
 {
 	struct cst_buffer buffer = { .bytes = sink->desc.buffer_bytes };
 	struct cst_contents contents = {};
@@ -35,11 +36,8 @@ static int read_sink(struct cst_component *sink, struct cst_recover_args *args,
 	buffer.memory = kvmalloc(buffer.bytes, GFP_KERNEL);
 	if (!buffer.memory)
 		return -ENOMEM;
+	*trace = buffer.memory;
 	ret = sink->driver->sink->recover(sink, &buffer, &contents, err);
-	if (!ret && copy_to_user(u64_to_user_ptr(args->buffer), buffer.memory,
-				 contents.bytes))
-		ret = -EFAULT;
-	kvfree(buffer.memory);
 	args->bytes = contents.bytes;
 	args->found = (contents.wrapped ? CST_RECOVERED_WRAPPED : 0) |
 		      (contents.unordered ? CST_RECOVERED_UNORDERED : 0);
@@ -47,7 +45,7 @@ static int read_sink(struct cst_component *sink, struct cst_recover_args *args,
 }
 
 static int recover(struct cst_recover_args *args, const struct cpumask *cpus,
-		   struct cst_error *err)
+		   void **trace, struct cst_error *err)
 {
 	struct cst_topology *topo = cst_topology_require(err);
 	DECLARE_BITMAP(powered, CST_MAX_COMPONENTS) = {};
@@ -71,7 +69,7 @@ static int recover(struct cst_recover_args *args, const struct cpumask *cpus,
 	if (ret)
 		return ret;
 	power_links(topo, cpus, powered);
-	ret = read_sink(sink, args, err);
+	ret = read_sink(sink, args, trace, err);
 	for_each_set_bit(i, powered, CST_MAX_COMPONENTS)
 		cst_component_put(&topo->components[i]);
 	cst_component_put(sink);
@@ -82,6 +80,7 @@ int cst_recover(struct cst_recover_args *args, struct cst_error *err)
 {
 	int ret = cst_check_raw_access(err);
 	const struct cpumask *cpus;
+	void *trace = NULL;
 
 	if (ret)
 		return ret;
@@ -90,8 +89,12 @@ int cst_recover(struct cst_recover_args *args, struct cst_error *err)
 			err, CST_CAUSE_REQUEST, NULL,
 			"the sink's name is not a valid name, or a reserved field is not zero");
 	mutex_lock(&cst_lock);
-	ret = cst_cpus_hold_all(&cpus) ?: recover(args, cpus, err);
+	ret = cst_cpus_hold_all(&cpus) ?: recover(args, cpus, &trace, err);
 	cst_cpus_release(cpus);
 	mutex_unlock(&cst_lock);
+	if (!ret &&
+	    copy_to_user(u64_to_user_ptr(args->buffer), trace, args->bytes))
+		ret = -EFAULT;
+	kvfree(trace);
 	return ret;
 }

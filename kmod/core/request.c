@@ -2,12 +2,6 @@
 /* Checking a session request, and the caller's right to make it. */
 #include <linux/bitmap.h>
 #include <linux/capability.h>
-#include <linux/file.h>
-#include <linux/fs.h>
-#include <linux/magic.h>
-#include <linux/sched/mm.h>
-#include <linux/sched/signal.h>
-#include <linux/sched/task.h>
 #include <linux/security.h>
 #include <linux/sort.h>
 
@@ -151,9 +145,15 @@ static int read_filters(const struct cst_array *array,
 	return 0;
 }
 
-int cst_request_check(const struct cst_session_args *args,
-		      struct cst_config *config, struct cst_error *err)
+/*
+ * Fills in the request from its @args. Reading user memory can block for as long as a
+ * file system likes, so it is done before any lock is taken. On success the caller
+ * frees @sources with kvfree().
+ */
+int cst_request_read(struct cst_request *request, struct cst_error *err)
 {
+	const struct cst_session_args *args = request->args;
+	struct cst_config *config = &request->config;
 	const char *fault = args_fault(args);
 	int ret = check_privilege(args->header.flags, err);
 
@@ -161,11 +161,21 @@ int cst_request_check(const struct cst_session_args *args,
 		return ret;
 	if (fault)
 		return cst_fail(err, CST_CAUSE_REQUEST, NULL, "%s", fault);
+	if (!IS_ENABLED(CONFIG_PERF_EVENTS) &&
+	    (args->header.flags & (CST_SESSION_USER | CST_SESSION_PROCESS)))
+		return cst_fail(
+			err, CST_CAUSE_UNSUPPORTED, NULL,
+			"this kernel lacks CONFIG_PERF_EVENTS, so only kernel mode can be traced, by CPU");
 	config->flags = args->header.flags;
 	config->timestamp_cycles = args->timestamp_cycles;
 	config->strobe_cycles = args->strobe_cycles;
 	config->strobe_windows = args->strobe_windows;
-	return read_filters(&args->filters, config, err);
+	ret = read_filters(&args->filters, config, err);
+	if (ret)
+		return ret;
+	request->sources = cst_array_import(&args->sources,
+					    sizeof(*request->sources), err);
+	return PTR_ERR_OR_ZERO(request->sources);
 }
 
 static int usable_index(struct cst_component *comp, struct cst_error *err)
@@ -202,18 +212,17 @@ static int source_index(struct cst_topology *topo,
 
 /* Marks in @sources the components that are named, or else the candidates. */
 int cst_request_sources(struct cst_topology *topo,
-			const struct cst_session_args *args,
+			const struct cst_request *request,
 			const struct cpumask *online, unsigned long *sources,
 			struct cst_error *err)
 {
-	struct cst_source_desc desc;
+	const struct cst_session_args *args = request->args;
 	struct cst_component *comp;
 	unsigned int i;
 	int ret;
 
 	for (i = 0; i < args->sources.count; i++) {
-		ret = cst_array_read(&args->sources, i, &desc, sizeof(desc), err) ?:
-			      source_index(topo, &desc, err);
+		ret = source_index(topo, &request->sources[i], err);
 		if (ret < 0)
 			return ret;
 		__set_bit(ret, sources);
@@ -231,61 +240,4 @@ int cst_request_sources(struct cst_topology *topo,
 			return cst_fail_unsupported(err, comp);
 	return cst_fail(err, CST_CAUSE_NOT_FOUND, NULL,
 			"the topology has no trace unit for any online CPU");
-}
-
-/*
- * Opening /proc/PID/mem passes the kernel's own ptrace check, which a module
- * cannot call, and pins the address space that it was made against.
- */
-static bool file_is_memory_of(struct file *file, struct task_struct *task)
-{
-	struct dentry *dentry = file->f_path.dentry;
-	struct mm_struct *mm = get_task_mm(task);
-	bool ret;
-
-	if (!mm)
-		return false;
-	ret = dentry->d_sb->s_magic == PROC_SUPER_MAGIC &&
-	      !strcmp(dentry->d_name.name, "mem") && file->private_data == mm;
-	mmput(mm);
-	return ret;
-}
-
-/* Returns a reference to the process to follow, or NULL if there is none. */
-struct task_struct *cst_request_process(const struct cst_session_args *args,
-					struct cst_error *err)
-{
-	struct task_struct *task;
-	struct file *file;
-	struct pid *pid;
-	bool proven;
-
-	if (!(args->header.flags & CST_SESSION_PROCESS))
-		return NULL;
-	pid = find_get_pid(args->pid);
-	task = get_pid_task(pid, PIDTYPE_PID);
-	put_pid(pid);
-	if (!task)
-		return ERR_PTR(cst_fail(err, CST_CAUSE_PROCESS, NULL,
-					"there is no process %d", args->pid));
-
-	if ((args->header.flags & CST_SESSION_LOSSLESS) &&
-	    same_thread_group(task, current)) {
-		put_task_struct(task);
-		return ERR_PTR(cst_fail(
-			err, CST_CAUSE_REQUEST, NULL,
-			"a process that traces itself losslessly would wait for itself"));
-	}
-
-	file = fget(args->mem_fd);
-	proven = file && file_is_memory_of(file, task);
-	if (file)
-		fput(file);
-	if (proven)
-		return task;
-	put_task_struct(task);
-	return ERR_PTR(cst_fail(
-		err, CST_CAUSE_PROCESS, NULL,
-		"descriptor %d is not /proc/%d/mem as opened since its last exec",
-		args->mem_fd, args->pid));
 }

@@ -33,6 +33,7 @@ static void ring_free(struct cst_ring *ring)
 	cst_area_free(&ring->area);
 	vfree(ring->records);
 	vfree(ring->control);
+	cst_quota_release(&ring->quota);
 	/* The topology, and the DMA device with it, may go from here on. */
 	atomic_dec_return_release(&ring->topo->users);
 	kfree(ring);
@@ -59,8 +60,11 @@ static void ring_wake(struct irq_work *work)
 static int ring_setup(struct cst_ring *ring, struct cst_component *sink,
 		      u64 bytes, enum cst_mode mode, struct cst_error *err)
 {
-	int ret = cst_area_alloc(&ring->area, sink, bytes, mode, err);
+	int ret = cst_quota_charge(&ring->quota, DATA_OFFSET, err);
 
+	if (ret)
+		return ret;
+	ret = cst_area_alloc(&ring->area, sink, bytes, mode, &ring->quota, err);
 	if (ret)
 		return ret;
 	ring->control = vmalloc_user(PAGE_SIZE);
@@ -134,7 +138,10 @@ static bool is_urgent(const struct cst_record *record)
 
 static void ring_write(struct cst_ring *ring, struct cst_record *record)
 {
-	record->time_ns = ktime_get_mono_fast_ns();
+	/* Readers order slices by time, so a coarse clock must not make two alike. */
+	ring->last_ns = max(ktime_get_mono_fast_ns(), ring->last_ns + 1);
+	if (!record->time_ns)
+		record->time_ns = ring->last_ns;
 	if (record->type == CST_RECORD_LOSS)
 		record->loss.position = ring->delivered_bytes;
 	if (record->type == CST_RECORD_SLICE)
@@ -165,10 +172,9 @@ static void ring_report_dropped(struct cst_ring *ring)
 }
 
 /*
- * Fills in the record's time and position; the offset of data is given as one
- * into the current segment. An @essential one may use the
- * reserve. Returns false if this is the first of a run of dropped records.
- * Any context.
+ * Fills in the record's position, and its time unless it has one; the offset of data
+ * is given as one into the current segment. An @essential one may use the reserve.
+ * Returns false if this is the first of a run of dropped records. Any context.
  */
 bool cst_ring_push(struct cst_ring *ring, struct cst_record *record,
 		   bool essential)
@@ -275,7 +281,7 @@ static int vma_make_read_only(struct vm_area_struct *vma)
 {
 	if (vma->vm_flags & VM_WRITE)
 		return -EACCES;
-	vm_flags_clear(vma, VM_MAYWRITE);
+	cst_vm_flags_clear(vma, VM_MAYWRITE);
 	return 0;
 }
 
@@ -304,6 +310,6 @@ int cst_ring_mmap(struct cst_ring *ring, struct vm_area_struct *vma)
 	ret = ring_map_part(ring, vma);
 	/* A mapping keeps the memory, but must not keep the hardware. */
 	if (!ret)
-		vma_set_file(vma, ring->file);
+		cst_vma_set_file(vma, ring->file);
 	return ret;
 }

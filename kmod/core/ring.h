@@ -15,6 +15,7 @@ struct cst_ring {
 	struct file *file;
 	struct cst_topology *topo;
 	struct cst_area area;
+	struct cst_quota quota;
 	/* The sink's. It changes under the session's lock, with the sink stopped. */
 	unsigned int current_segment;
 	struct cst_ring_control *control;
@@ -29,6 +30,7 @@ struct cst_ring {
 	u32 data_end;
 	u32 urgent_end;
 	u64 delivered_bytes;
+	u64 last_ns;
 	/* Records dropped and not yet reported. */
 	u64 dropped;
 };

@@ -53,6 +53,7 @@ static void tree_grow(struct tree *tree, unsigned int sink, bool asked_for)
 static struct cst_component *
 best_sink(struct tree *tree, const unsigned long *sources, bool even_failed)
 {
+	DECLARE_BITMAP(reached, CST_MAX_COMPONENTS);
 	struct cst_component *comp, *best = NULL;
 	unsigned int score, best_score = 1;
 
@@ -62,8 +63,8 @@ best_sink(struct tree *tree, const unsigned long *sources, bool even_failed)
 		    !passable(comp, even_failed))
 			continue;
 		tree_grow(tree, comp - tree->topo->components, even_failed);
-		score = 2 * bitmap_weight_and(tree->members, sources,
-					      CST_MAX_COMPONENTS) +
+		bitmap_and(reached, tree->members, sources, CST_MAX_COMPONENTS);
+		score = 2 * bitmap_weight(reached, CST_MAX_COMPONENTS) +
 			!!comp->driver->sink->dma_device;
 		if (score > best_score) {
 			best_score = score;
@@ -101,6 +102,11 @@ static int choose_sink(struct cst_session *session, struct tree *tree,
 	if (!sink->driver->sink)
 		return cst_fail(err, CST_CAUSE_UNSUPPORTED, sink,
 				"a %s cannot store trace", sink->driver->name);
+	if (!sink->driver->sink->stopped &&
+	    !cst_property(sink, CST_PROPERTY_RECEIVER, 0))
+		return cst_fail(
+			err, CST_CAUSE_UNSUPPORTED, sink,
+			"without a receiver it would stall the trace bus; if one is connected, say \"receiver = yes\" in a board file");
 	if (!sink->driver->sink->stopped && session->mode != CST_MODE_CIRCULAR)
 		return cst_fail(
 			err, CST_CAUSE_UNSUPPORTED, sink,

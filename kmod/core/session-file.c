@@ -192,10 +192,9 @@ static const struct file_operations session_fops = {
 	.release = session_release,
 };
 
-struct file *cst_session_open(cst_build_fn *build, const void *request,
-			      struct cst_error *err)
+/* Takes over a new session, or passes on the error in its place. */
+struct file *cst_session_open(struct cst_session *session)
 {
-	struct cst_session *session = cst_session_create(build, request, err);
 	struct file *file;
 
 	if (IS_ERR(session))

@@ -174,7 +174,7 @@ static int session_stop(struct cst_session *session, enum stop_reason reason,
 	return sources_ret ?: ret;
 }
 
-/* Under the session's lock, when its route has failed. */
+/* Under the session's lock, when its route has failed or is taken away. */
 void cst_session_abort(struct cst_session *session)
 {
 	session_stop(session, STOP_FAULT, NULL);
@@ -205,9 +205,19 @@ static void watch_sink(struct work_struct *work)
 	mutex_unlock(&session->lock);
 }
 
+/* Under the session's lock. */
+int cst_session_check_revoked(struct cst_session *session, struct cst_error *err)
+{
+	if (!session->revoked)
+		return 0;
+	return cst_fail(
+		err, CST_CAUSE_STATE, NULL,
+		"the session has lost its hardware: a device was removed, or the system is shutting down");
+}
+
 static int session_start(struct cst_session *session, struct cst_error *err)
 {
-	int ret = cst_check_system_up(err);
+	int ret = cst_session_check_revoked(session, err);
 
 	if (ret)
 		return ret;

@@ -7,13 +7,13 @@
 #define CST_SESSION_H
 
 #include <linux/cst_netlink.h>
-#include <linux/hashtable.h>
-#include <linux/refcount.h>
 #include <linux/smp.h>
 #include <linux/workqueue.h>
 
+#include "follow.h"
 #include "poll.h"
 #include "ring.h"
+#include "switches.h"
 
 #define CST_NR_LOSS_CAUSES (CST_LOSS_BLIND + 1)
 
@@ -40,21 +40,6 @@ struct cst_cti {
 	u32 outputs;
 };
 
-/* A followed thread. Only the CPU that runs it touches its flags. */
-struct cst_thread {
-	struct hlist_node node;
-	struct rcu_head rcu;
-	refcount_t users;
-	struct task_struct *task;
-	bool started;
-	/* Since its last slice it has run where there is no source, or was not seen. */
-	bool untraced;
-	bool missed;
-	/* Set while @wait is among the task's works. */
-	struct cst_gate *gate;
-	struct callback_head wait;
-};
-
 struct cst_source {
 	struct cst_component *comp;
 	struct cst_source_info info;
@@ -66,19 +51,11 @@ struct cst_source {
 	bool started;
 	/* Its next slice comes after a time in which any thread may have run. */
 	bool missed;
+	/* The record of its present slice, if that has a type: it still lacks its task. */
+	struct cst_record unnamed;
 	call_single_data_t kick;
 	/* Why the source is out of action until the next start. */
 	struct cst_error fault;
-};
-
-struct cst_follower {
-	struct pid *process;
-	/* Whether the threads that it began with are still being listed. */
-	bool attaching;
-	unsigned int nr_probes;
-	/* Guards changes to @threads, which is read under RCU. */
-	raw_spinlock_t lock;
-	DECLARE_HASHTABLE(threads, 6);
 };
 
 /*
@@ -118,7 +95,9 @@ struct cst_session {
 	unsigned int nr_ctis;
 	struct cst_cti *ctis;
 	struct cst_ring *ring;
-	struct cst_follower follower;
+	/* With a process, its threads. Otherwise, with user mode, an element for each CPU. */
+	struct cst_follower *follower;
+	struct cst_switches *switches;
 	/* NULL unless it is a stream, and a lossless one. */
 	struct cst_stream *stream;
 	struct cst_gate *gate;
@@ -130,6 +109,8 @@ struct cst_session {
 	bool capturing;
 	bool paused;
 	bool programmed;
+	/* Its hardware has been taken away, so it can never start again. */
+	bool revoked;
 	/* The scheduler reads these two without the lock. */
 	bool tracing;
 	u32 epoch;
@@ -161,7 +142,14 @@ static inline const char *cst_session_sink_name(const struct cst_session *sessio
 	return session->sink ? session->sink->desc.name : "";
 }
 
-/* Checks a request and takes its hardware, under cst_lock. */
+/* A request to trace CPUs: checked, and all in the kernel's memory. */
+struct cst_request {
+	const struct cst_session_args *args;
+	struct cst_config config;
+	struct cst_source_desc *sources;
+};
+
+/* Takes the hardware for a request, under cst_lock. */
 typedef int cst_build_fn(struct cst_session *session, const void *request,
 			 struct cst_error *err);
 
@@ -169,14 +157,17 @@ typedef int cst_build_fn(struct cst_session *session, const void *request,
 extern struct list_head cst_sessions;
 
 /* request.c */
-int cst_request_check(const struct cst_session_args *args,
-		      struct cst_config *config, struct cst_error *err);
+int cst_request_read(struct cst_request *request, struct cst_error *err);
 int cst_request_sources(struct cst_topology *topo,
-			const struct cst_session_args *args,
+			const struct cst_request *request,
 			const struct cpumask *online, unsigned long *sources,
 			struct cst_error *err);
-struct task_struct *cst_request_process(const struct cst_session_args *args,
-					struct cst_error *err);
+
+/* process.c */
+struct task_struct *cst_process_find(const struct cst_session_args *args,
+				     struct cst_error *err);
+int cst_process_prove(const struct cst_session_args *args,
+		      struct task_struct *task, struct cst_error *err);
 
 /* route.c */
 int cst_route_find(struct cst_session *session, struct cst_topology *topo,
@@ -209,25 +200,16 @@ void cst_stream_conclude(struct cst_session *session);
 void cst_stream_retry(struct cst_session *session);
 void cst_stream_note_source(struct cst_session *session, bool on);
 
-/* gate.c */
-int cst_gate_create(struct cst_session *session);
-void cst_gate_put(struct cst_gate *gate);
-void cst_gate_detach(struct cst_gate *gate);
-void cst_gate_set(struct cst_gate *gate, bool closed);
-void cst_gate_wake(struct cst_gate *gate);
-void cst_gate_divert(struct cst_gate *gate, struct cst_thread *thread);
-void cst_gate_exit(void);
-
 /* cpu-setup.c */
-int cst_cpu_build(struct cst_session *session, const void *request,
-		  struct cst_error *err);
+struct cst_session *cst_cpu_session_create(const struct cst_session_args *args,
+					   struct cst_error *err);
 void cst_source_init(struct cst_session *session, struct cst_source *source,
 		     struct cst_component *comp, unsigned int nr_ids);
 int cst_source_program(struct cst_source *source, struct cst_error *err);
 
 /* bus-setup.c */
-int cst_bus_build(struct cst_session *session, const void *request,
-		  struct cst_error *err);
+struct cst_session *cst_bus_session_create(const struct cst_bus_args *args,
+					   struct cst_error *err);
 int cst_bus_set_probes(struct cst_session *session,
 		       const struct cst_bus_args *args, struct cst_error *err);
 
@@ -249,12 +231,14 @@ int cst_session_acquire(struct cst_session *session, struct cst_topology *topo,
 			u64 buffer_bytes, struct cst_error *err);
 struct cst_session *cst_session_create(cst_build_fn *build, const void *request,
 				       struct cst_error *err);
-void cst_session_release(struct cst_session *session);
+void cst_sessions_revoke(const struct cst_binding *binding);
 void cst_session_destroy(struct cst_session *session);
 
 /* session.c */
 void cst_session_init(struct cst_session *session);
 void cst_session_quiesce(struct cst_session *session);
+int cst_session_check_revoked(struct cst_session *session,
+			      struct cst_error *err);
 int cst_session_start(struct cst_session *session, struct cst_error *err);
 int cst_session_stop(struct cst_session *session, struct cst_error *err);
 int cst_session_trigger(struct cst_session *session, struct cst_error *err);
@@ -275,27 +259,21 @@ void cst_session_lose_since(struct cst_session *session,
 			    enum cst_loss_cause cause, u64 began_ns);
 
 /* session-file.c */
-struct file *cst_session_open(cst_build_fn *build, const void *request,
-			      struct cst_error *err);
+struct file *cst_session_open(struct cst_session *session);
 
 /* slice.c */
 void cst_slice_end(struct cst_session *session);
-void cst_slice_begin(struct cst_session *session, struct task_struct *task,
-		     u32 flags, struct task_struct *child);
+void cst_slice_begin(struct cst_session *session, u32 flags);
+bool cst_slice_begin_unnamed(struct cst_session *session);
+void cst_slice_name(struct cst_session *session);
+void cst_slices_note_child(struct cst_session *session, u32 pid, u32 tid,
+			   struct task_struct *child);
 void cst_slice_update(void *session);
 void cst_slices_kick(struct cst_session *session);
 void cst_slices_mark_unseen(struct cst_session *session);
 int cst_slices_update(struct cst_session *session, struct cst_error *err);
 void cst_slices_close(struct cst_session *session);
 bool cst_config_has_filter(const struct cst_config *config, u32 type);
-
-/* follow.c */
-int cst_follow_begin(struct cst_session *session, struct task_struct *task,
-		     struct cst_error *err);
-void cst_follow_end(struct cst_session *session);
-struct cst_thread *cst_follow_find(struct cst_session *session,
-				   const struct task_struct *task);
-void cst_thread_put(struct cst_thread *thread);
 
 /* shutdown.c */
 int cst_check_system_up(struct cst_error *err);

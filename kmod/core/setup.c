@@ -77,7 +77,7 @@ int cst_session_take_counter(struct cst_session *session,
 }
 
 /* Gives back the hardware of a stopped session, under cst_lock. It can be called again. */
-void cst_session_release(struct cst_session *session)
+static void session_release_hardware(struct cst_session *session)
 {
 	struct cst_source *source;
 	struct cst_probe *probe;
@@ -103,15 +103,49 @@ void cst_session_release(struct cst_session *session)
 	bitmap_zero(session->awaited, CST_MAX_COMPONENTS);
 }
 
+static bool component_has(const struct cst_component *comp,
+			  const struct cst_binding *binding)
+{
+	return comp && comp->binding == binding;
+}
+
+static bool session_uses(const struct cst_session *session,
+			 const struct cst_binding *binding)
+{
+	const struct cst_component *comp;
+
+	cst_for_each_component(comp, session->ring->topo)
+		if (comp->owner == session && component_has(comp, binding))
+			return true;
+	return component_has(session->counter, binding);
+}
+
+/* Stops for good the sessions that use @binding or, given NULL, all. Under cst_lock. */
+void cst_sessions_revoke(const struct cst_binding *binding)
+{
+	struct cst_session *session;
+
+	list_for_each_entry(session, &cst_sessions, entry) {
+		if (binding && !session_uses(session, binding))
+			continue;
+		mutex_lock(&session->lock);
+		session->revoked = true;
+		cst_session_abort(session);
+		mutex_unlock(&session->lock);
+		session_release_hardware(session);
+	}
+}
+
 /* Copes with a session at any stage of being built. */
 static void session_free(struct cst_session *session)
 {
 	lockdep_assert_held(&cst_lock);
 	list_del(&session->entry);
-	cst_session_release(session);
+	cst_switches_end(session);
+	session_release_hardware(session);
 	if (session->ring)
 		cst_ring_put(session->ring);
-	cst_gate_put(session->gate);
+	cst_follower_put(session->follower);
 	put_pid_ns(session->pid_ns);
 	free_cpumask_var(session->cpus);
 	kfree(session->source_of_cpu);
@@ -148,7 +182,6 @@ struct cst_session *cst_session_create(cst_build_fn *build, const void *request,
 	session->id = ++last_id;
 	ret = cst_check_system_up(err) ?: build(session, request, err);
 	if (ret) {
-		cst_follow_end(session);
 		cst_session_quiesce(session);
 		session_free(session);
 	} else {

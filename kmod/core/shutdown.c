@@ -5,13 +5,12 @@
 
 #include "session.h"
 
-/* Both are written under cst_lock. */
+/* Both under cst_lock. */
 static bool sleeping, ending;
 
-/* Under cst_lock, or the lock of a session. */
 int cst_check_system_up(struct cst_error *err)
 {
-	if (!READ_ONCE(sleeping) && !READ_ONCE(ending))
+	if (!sleeping && !ending)
 		return 0;
 	return cst_fail(err, CST_CAUSE_STATE, NULL,
 			"the system is going to sleep or shutting down");
@@ -28,7 +27,7 @@ static int around_sleep(struct notifier_block *block, unsigned long event,
 
 	mutex_lock(&cst_lock);
 	busy = before && !list_empty(&cst_sessions);
-	WRITE_ONCE(sleeping, before && !busy);
+	sleeping = before && !busy;
 	mutex_unlock(&cst_lock);
 	return notifier_from_errno(busy ? -EBUSY : 0);
 }
@@ -40,14 +39,9 @@ static int around_sleep(struct notifier_block *block, unsigned long event,
 static int before_reboot(struct notifier_block *block, unsigned long event,
 			 void *unused)
 {
-	struct cst_session *session;
-
 	mutex_lock(&cst_lock);
-	WRITE_ONCE(ending, true);
-	list_for_each_entry(session, &cst_sessions, entry) {
-		cst_session_stop(session, NULL);
-		cst_session_release(session);
-	}
+	ending = true;
+	cst_sessions_revoke(NULL);
 	mutex_unlock(&cst_lock);
 	return NOTIFY_DONE;
 }

@@ -10,6 +10,7 @@
  * A slice begins and ends on its source's CPU with interrupts off, often
  * inside the scheduler.
  */
+#include <linux/pid_namespace.h>
 #include <linux/sched.h>
 #include <linux/smp.h>
 
@@ -32,12 +33,41 @@ static struct cst_source *local_source(struct cst_session *session)
 	return smp_load_acquire(&session->source_of_cpu[smp_processor_id()]);
 }
 
+static void slice_name_task(struct cst_session *session,
+			    struct cst_record_slice *slice)
+{
+	/* These outlast the task's exit, which its struct pid does not. */
+	if (!session->pid_ns->level) {
+		slice->pid = task_tgid_nr(current);
+		slice->tid = task_pid_nr(current);
+	} else {
+		slice->pid = task_tgid_nr_ns(current, session->pid_ns);
+		slice->tid = task_pid_nr_ns(current, session->pid_ns);
+	}
+}
+
+/*
+ * Publishes this CPU's slice as the current task's, if it began without a name. A slice
+ * ends before its task is switched out, so until then the current task is the right one.
+ */
+void cst_slice_name(struct cst_session *session)
+{
+	struct cst_source *source = local_source(session);
+
+	if (!source || !source->unnamed.type)
+		return;
+	slice_name_task(session, &source->unnamed.slice);
+	cst_session_push(session, &source->unnamed, false);
+	source->unnamed.type = 0;
+}
+
 void cst_slice_end(struct cst_session *session)
 {
 	struct cst_source *source = local_source(session);
 
 	if (!source || !source->state)
 		return;
+	cst_slice_name(session);
 	if (source->comp->driver->source->disable(source->comp, source->state,
 						  &source->fault))
 		cst_session_lose(session, CST_LOSS_FAULT, 0, false);
@@ -57,7 +87,11 @@ static void slice_record(struct cst_source *source, struct cst_record *record)
 		info->first_trace_id + do_div(number, info->nr_trace_ids);
 }
 
-/* So that the IDs cannot come round again between two slices with bytes. */
+/*
+ * A reader tells a slice's number from its trace ID and the last one that it saw. If a
+ * whole round of slices left no byte, it would be one round out. So two slices in each
+ * round are made to leave one.
+ */
 static bool needs_mark(const struct cst_source_info *info, u32 trace_id)
 {
 	return info->nr_trace_ids > 1 &&
@@ -78,7 +112,10 @@ static void slice_enable(struct cst_session *session, struct cst_source *source,
 	if (source->missed)
 		record->slice.flags |= CST_SLICE_AFTER_LOSS;
 	source->missed = false;
-	cst_session_push(session, record, false);
+	if (record == &source->unnamed)
+		record->time_ns = ktime_get_mono_fast_ns();
+	else
+		cst_session_push(session, record, false);
 	source->next_slice++;
 
 	if (comp->driver->source->enable(comp, trace_id, *state,
@@ -86,6 +123,7 @@ static void slice_enable(struct cst_session *session, struct cst_source *source,
 					 &source->fault)) {
 		cst_session_lose(session, CST_LOSS_FAULT, record->slice.tid,
 				 false);
+		source->unnamed.type = 0;
 		return;
 	}
 	source->state = state;
@@ -103,26 +141,45 @@ static bool is_held(struct cst_session *session)
 	return smp_load_acquire(&session->held);
 }
 
-static void hold_thread(struct cst_session *session, struct cst_source *source,
-			struct cst_thread *thread, struct cst_record *record)
+/* Tells the reader of an exec or a child, where no slice begins to carry the news. */
+static void slice_push_news(struct cst_session *session,
+			    struct cst_record *record)
 {
-	if (!session->gate) {
-		thread->missed = true;
-		WRITE_ONCE(session->unseen, 1);
-		return;
-	}
-	cst_gate_divert(session->gate, thread);
-	if (!record->slice.flags && !record->slice.child_tid)
-		return;
-	slice_record(source, record);
+	slice_record(local_source(session) ?: session->sources, record);
 	record->slice.epoch = READ_ONCE(session->epoch);
 	record->slice.flags |= CST_SLICE_HELD;
 	cst_session_push(session, record, false);
 }
 
-static void begin_for_thread(struct cst_session *session,
-			     struct cst_thread *thread,
-			     struct cst_record *record)
+/* The thread @tid of the process @pid has created @child, and neither has gone on yet. */
+void cst_slices_note_child(struct cst_session *session, u32 pid, u32 tid,
+			   struct task_struct *child)
+{
+	struct cst_record record = { .slice = { .pid = pid, .tid = tid } };
+
+	/* Pairs with set_tracing(). */
+	if (!smp_load_acquire(&session->tracing))
+		return;
+	record.slice.child_tid = task_pid_nr_ns(child, session->pid_ns);
+	slice_push_news(session, &record);
+}
+
+static void slice_hold_thread(struct cst_session *session,
+			      struct cst_thread *thread,
+			      struct cst_record *record)
+{
+	if (!session->gate || cst_gate_given_up(session->gate, thread) ||
+	    !cst_recall(thread)) {
+		thread->missed = true;
+		WRITE_ONCE(session->unseen, 1);
+	} else if (record->slice.flags) {
+		slice_push_news(session, record);
+	}
+}
+
+static void slice_begin_for_thread(struct cst_session *session,
+				   struct cst_thread *thread,
+				   struct cst_record *record)
 {
 	struct cst_source *source = local_source(session);
 
@@ -132,7 +189,7 @@ static void begin_for_thread(struct cst_session *session,
 					 record->slice.tid, false);
 		thread->untraced = true;
 	} else if (is_held(session)) {
-		hold_thread(session, source, thread, record);
+		slice_hold_thread(session, thread, record);
 	} else {
 		if (thread->untraced || thread->missed)
 			record->slice.flags |= CST_SLICE_AFTER_LOSS;
@@ -142,47 +199,57 @@ static void begin_for_thread(struct cst_session *session,
 	}
 }
 
-static void name_tasks(struct cst_session *session, struct task_struct *task,
-		       struct task_struct *child, struct cst_record_slice *slice)
+static void slice_begin_for_cpu(struct cst_session *session,
+				struct cst_source *source,
+				struct cst_record *record)
 {
-	slice->pid = task_tgid_nr_ns(task, session->pid_ns);
-	slice->tid = task_pid_nr_ns(task, session->pid_ns);
-	if (child)
-		slice->child_tid = task_pid_nr_ns(child, session->pid_ns);
+	if (is_held(session))
+		WRITE_ONCE(session->unseen, 1);
+	else
+		slice_enable(session, source, &source->started, record);
 }
 
-/* Begins a slice on this CPU if the session traces @task, which runs next. */
-void cst_slice_begin(struct cst_session *session, struct task_struct *task,
-		     u32 flags, struct task_struct *child)
+static bool slice_may_begin(struct cst_session *session)
+{
+	/*
+	 * Pairs with set_tracing(). After a trigger none begins, since a reader counts
+	 * slices back from the last that the sink took in.
+	 */
+	return smp_load_acquire(&session->tracing) &&
+	       !cst_trigger_fired(session);
+}
+
+/* Begins a slice on this CPU if the session traces the current task. */
+void cst_slice_begin(struct cst_session *session, u32 flags)
+{
+	struct cst_record record = { .slice.flags = flags };
+	struct cst_source *source = local_source(session);
+	struct cst_thread *thread = NULL;
+
+	if (session->follower)
+		thread = cst_follower_current(session->follower);
+	if (session->follower ? !thread : !source_usable(source))
+		return;
+	if (!slice_may_begin(session))
+		return;
+	if (thread || (session->config.flags & CST_SESSION_USER))
+		slice_name_task(session, &record.slice);
+	if (thread)
+		slice_begin_for_thread(session, thread, &record);
+	else
+		slice_begin_for_cpu(session, source, &record);
+}
+
+/* For a session by CPU: begins a slice for whichever task is next. Returns if it did. */
+bool cst_slice_begin_unnamed(struct cst_session *session)
 {
 	struct cst_source *source = local_source(session);
-	u32 traced = session->config.flags;
-	struct cst_record record = {};
-	struct cst_thread *thread;
 
-	/* Pairs with set_tracing(). */
-	if (!smp_load_acquire(&session->tracing))
-		return;
-	/* A reader counts slices back from the last that the sink took in. */
-	if (cst_trigger_fired(session))
-		return;
-	record.slice.flags = flags;
-
-	if (traced & CST_SESSION_PROCESS) {
-		thread = cst_follow_find(session, task);
-		if (!thread)
-			return;
-		name_tasks(session, task, child, &record.slice);
-		begin_for_thread(session, thread, &record);
-	} else if (source_usable(source) &&
-		   ((traced & CST_SESSION_KERNEL) || task->mm)) {
-		if (traced & CST_SESSION_USER)
-			name_tasks(session, task, child, &record.slice);
-		if (is_held(session))
-			WRITE_ONCE(session->unseen, 1);
-		else
-			slice_enable(session, source, &source->started, &record);
-	}
+	if (!source_usable(source) || !slice_may_begin(session))
+		return false;
+	source->unnamed = (struct cst_record){};
+	slice_begin_for_cpu(session, source, &source->unnamed);
+	return source->state;
 }
 
 /* Makes this CPU act on session->tracing and session->held. */
@@ -194,7 +261,7 @@ void cst_slice_update(void *data)
 	if (!READ_ONCE(session->tracing) || is_held(session))
 		cst_slice_end(session);
 	if (!source || !source->state)
-		cst_slice_begin(session, current, 0, NULL);
+		cst_slice_begin(session, 0);
 }
 
 /* The same for the CPUs that seem to be tracing, from an interrupt, without waiting. */
@@ -218,15 +285,28 @@ void cst_slices_mark_unseen(struct cst_session *session)
 	WRITE_ONCE(session->epoch, session->epoch + 1);
 }
 
-/* Makes every CPU update its slice, and reports a source's fault. */
+/* A followed thread counts even where there is no source, as that is a loss to report. */
+static bool slice_is_needed(int cpu, void *data)
+{
+	struct cst_session *session = data;
+
+	if (!session->follower)
+		return cpumask_test_cpu(cpu, session->cpus);
+	/* Pairs with thread_stop_running(). */
+	return smp_load_acquire(per_cpu_ptr(session->follower->running, cpu));
+}
+
+/*
+ * Makes the CPUs update their slices, and reports a source's fault. A stream does this
+ * twice for each swap, so a CPU that runs nothing of the session's is left in peace.
+ */
 int cst_slices_update(struct cst_session *session, struct cst_error *err)
 {
-	bool everywhere = session->config.flags & CST_SESSION_PROCESS;
 	struct cst_source *source;
 
-	/* A thread that runs where there is no source is a loss to report. */
-	on_each_cpu_mask(everywhere ? cpu_online_mask : session->cpus,
-			 cst_slice_update, session, true);
+	/* Pairs with thread_start_running(). */
+	smp_mb();
+	on_each_cpu_cond(slice_is_needed, cst_slice_update, session, true);
 
 	cst_for_each_source(source, session)
 		if (READ_ONCE(source->fault.cause))

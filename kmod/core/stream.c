@@ -63,6 +63,9 @@ static void arm(struct cst_stream *stream, u64 ns)
 static void set_phase(struct cst_stream *stream, enum phase phase)
 {
 	stream->phase = phase;
+	/* The gate closes first and opens last, or recalled threads would spin. */
+	if (phase == PHASE_HELD)
+		cst_gate_set(stream->session->gate, true);
 	/* Pairs with cst_slice_begin(), which needs the sink to be running. */
 	smp_store_release(&stream->session->held, phase == PHASE_HELD);
 	cst_gate_set(stream->session->gate, phase == PHASE_HELD);
@@ -287,9 +290,7 @@ int cst_stream_create(struct cst_session *session)
 		      HRTIMER_MODE_REL_PINNED_HARD);
 	choose_period(stream);
 	session->stream = stream;
-	return session->config.flags & CST_SESSION_LOSSLESS ?
-		       cst_gate_create(session) :
-		       0;
+	return 0;
 }
 
 /* For a session that is stopped. */
@@ -298,10 +299,8 @@ void cst_stream_destroy(struct cst_session *session)
 	if (!session->stream)
 		return;
 	kthread_destroy_worker(session->stream->worker);
-	cst_gate_detach(session->gate);
-	/* Waits for cst_slices_kick(), and for threads that are leaving the gate. */
+	/* Waits for cst_slices_kick(). */
 	kick_all_cpus_sync();
-	synchronize_rcu();
 	kfree(session->stream);
 	session->stream = NULL;
 }

@@ -3,6 +3,7 @@
  * The kernel's code for a decoder. Alternatives, static keys and ftrace patch
  * it at run time, so vmlinux is not what ran.
  */
+#include <linux/bitfield.h>
 #include <linux/mm.h>
 #include <linux/pgtable.h>
 #include <linux/sched.h>
@@ -10,33 +11,50 @@
 
 #include "session.h"
 
-#ifdef CONFIG_ARM64
 /*
- * Neither the bounds of the text nor init_mm are exported, so this asks the
- * page tables that the CPU uses. No page of data is executable.
+ * Neither the bounds of the text nor the lock of the kernel's page tables are exported,
+ * and a table can be freed at any time. So each entry is read in a way that cannot
+ * fault, and counts only if the entry that led to it is still the same afterwards.
  */
+#define read_entry(entry, from) \
+	(!copy_from_kernel_nofault(&(entry), (from), sizeof(entry)))
+
+#ifdef CONFIG_ARM64
+/* Arm DDI 0487, "VMSAv8-64 translation table format descriptors". */
+#define DESCRIPTOR_VALID BIT_ULL(0)
+#define DESCRIPTOR_TABLE BIT_ULL(1)
+#define INDEX_BITS	 (PAGE_SHIFT - 3)
+#define TCR_T1SZ_BITS	 GENMASK_ULL(21, 16)
+
+/* @table translates the bits of @address from @shift up. */
+static bool table_maps_code(const u64 *table, unsigned int shift, u64 address)
+{
+	const u64 *slot = table + (address >> shift);
+	u64 entry, again;
+	bool code;
+
+	if (!read_entry(entry, slot) || !(entry & DESCRIPTOR_VALID))
+		return false;
+	if (shift == PAGE_SHIFT || !(entry & DESCRIPTOR_TABLE))
+		return !(entry & PTE_PXN);
+	code = table_maps_code(phys_to_virt(__pte_to_phys(__pte(entry))),
+			       shift - INDEX_BITS,
+			       address & GENMASK_ULL(shift - 1, 0));
+	return code && read_entry(again, slot) && again == entry;
+}
+
+/* Asks the page tables that the CPU uses. No page of data is executable. */
 static bool is_kernel_code(unsigned long address)
 {
-	u64 ttbr = read_sysreg(ttbr1_el1) & GENMASK_ULL(47, PAGE_SHIFT);
-	pgd_t *pgd = pgd_offset_pgd(phys_to_virt(ttbr), address);
-	p4d_t *p4d;
-	pud_t *pud;
-	pmd_t *pmd;
-	pte_t pte;
+	unsigned int bits = 64 - FIELD_GET(TCR_T1SZ_BITS, read_sysreg(tcr_el1));
+	u64 ttbr = read_sysreg(ttbr1_el1) & GENMASK_ULL(47, 6);
 
-	if (address < PAGE_END || pgd_none(READ_ONCE(*pgd)))
+	if (address < PAGE_END)
 		return false;
-	p4d = p4d_offset(pgd, address);
-	if (p4d_none(READ_ONCE(*p4d)))
-		return false;
-	pud = pud_offset(p4d, address);
-	if (!pud_table(READ_ONCE(*pud)))
-		return false;
-	pmd = pmd_offset(pud, address);
-	pte = pmd_pte(READ_ONCE(*pmd));
-	if (pmd_table(pte_pmd(pte)))
-		pte = READ_ONCE(*pte_offset_kernel(pmd, address));
-	return pte_valid(pte) && !(pte_val(pte) & PTE_PXN);
+	return table_maps_code(phys_to_virt(ttbr),
+			       PAGE_SHIFT + rounddown(bits - PAGE_SHIFT - 1,
+						      INDEX_BITS),
+			       address & GENMASK_ULL(bits - 1, 0));
 }
 #elif defined(CONFIG_STRICT_KERNEL_RWX)
 /* Every address space has the kernel's mappings. No page of data is executable. */
@@ -44,15 +62,17 @@ static bool is_kernel_code(unsigned long address)
 {
 	pmd_t *pmd = pmd_off(current->active_mm, address);
 	/* Linux's entry is a pair of the short descriptors. */
-	pmd_t entry = pmd[!IS_ENABLED(CONFIG_ARM_LPAE) && (address & SZ_1M)];
+	pmd_t *slot = pmd + (!IS_ENABLED(CONFIG_ARM_LPAE) && (address & SZ_1M));
+	pmd_t entry = READ_ONCE(*slot);
 	pte_t pte;
 
 	if (address < TASK_SIZE || pmd_none(entry))
 		return false;
 	if ((pmd_val(entry) & PMD_TYPE_MASK) == PMD_TYPE_SECT)
 		return !(pmd_val(entry) & PMD_SECT_XN);
-	pte = READ_ONCE(*pte_offset_kernel(pmd, address));
-	return pte_present(pte) && pte_exec(pte);
+	return read_entry(pte, pte_offset_kernel(&entry, address)) &&
+	       pte_present(pte) && pte_exec(pte) &&
+	       pmd_val(READ_ONCE(*slot)) == pmd_val(entry);
 }
 #else
 static bool is_kernel_code(unsigned long address)

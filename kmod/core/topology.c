@@ -42,25 +42,29 @@ static int read_details(struct cst_topology *topo,
 			const struct cst_topology_args *args,
 			struct cst_error *err)
 {
+	struct cst_field_desc *fields;
 	unsigned int i;
 	int ret = 0;
 
 	topo->properties = kvcalloc(args->properties.count,
 				    sizeof(*topo->properties), GFP_KERNEL);
-	topo->fields =
-		kvcalloc(args->fields.count, sizeof(*topo->fields), GFP_KERNEL);
-	if (!topo->properties || !topo->fields)
+	if (!topo->properties)
 		return -ENOMEM;
 	topo->nr_properties = args->properties.count;
-	topo->nr_fields = args->fields.count;
-
 	for (i = 0; !ret && i < topo->nr_properties; i++)
 		ret = cst_array_read(&args->properties, i,
 				     &topo->properties[i].desc,
 				     sizeof(struct cst_property_desc), err);
+	if (ret)
+		return ret;
+
+	fields = cst_array_import(&args->fields, sizeof(*fields), err);
+	if (IS_ERR(fields))
+		return PTR_ERR(fields);
+	topo->fields = fields;
+	topo->nr_fields = args->fields.count;
 	for (i = 0; !ret && i < topo->nr_fields; i++)
-		ret = cst_array_read(&args->fields, i, &topo->fields[i], sizeof(*topo->fields), err) ?:
-			      cst_field_check(&topo->fields[i], err);
+		ret = cst_field_check(&fields[i], err);
 	return ret ?: cst_properties_check(topo, err);
 }
 
@@ -184,31 +188,40 @@ static int topology_replace(struct cst_topology *topo, u32 flags,
 	return ret;
 }
 
-static int topology_apply(const struct cst_topology_args *args,
-			  struct cst_error *err)
+/* Returns the checked topology that @args describe, or NULL for an empty one. */
+static struct cst_topology *topology_import(const struct cst_topology_args *args,
+					    struct cst_error *err)
 {
 	struct cst_topology *topo;
 	int ret;
 
-	if (in_force && atomic_read(&in_force->users))
-		return cst_fail(
-			err, CST_CAUSE_IN_USE, NULL,
-			"a session, a mapping of one or a writer of markers uses the topology in force");
 	if (!args->components.count && !args->links.count &&
 	    !args->properties.count && !args->fields.count)
-		return topology_replace(NULL, 0, err);
-
+		return NULL;
 	topo = kzalloc(sizeof(*topo), GFP_KERNEL);
 	if (!topo)
-		return -ENOMEM;
-	ret = topology_read(topo, args, err) ?: cst_graph_check(topo, err);
+		return ERR_PTR(-ENOMEM);
+	ret = topology_read(topo, args, err);
+	if (!ret)
+		ret = cst_graph_check(topo, err);
 	if (!ret)
 		ret = read_details(topo, args, err);
-	if (ret) {
-		topology_free(topo);
-		return ret;
-	}
-	return topology_replace(topo, args->header.flags, err);
+	if (!ret)
+		return topo;
+	topology_free(topo);
+	return ERR_PTR(ret);
+}
+
+/* Consumes @topo. */
+static int topology_apply(struct cst_topology *topo, u32 flags,
+			  struct cst_error *err)
+{
+	if (!in_force || !atomic_read(&in_force->users))
+		return topology_replace(topo, flags, err);
+	topology_free(topo);
+	return cst_fail(
+		err, CST_CAUSE_IN_USE, NULL,
+		"a session, a mapping of one or a writer of markers uses the topology in force");
 }
 
 int cst_check_raw_access(struct cst_error *err)
@@ -226,6 +239,7 @@ int cst_check_raw_access(struct cst_error *err)
 int cst_topology_set(struct cst_topology_args *args, struct cst_error *err)
 {
 	int ret = cst_check_raw_access(err);
+	struct cst_topology *topo;
 
 	if (ret)
 		return ret;
@@ -239,50 +253,81 @@ int cst_topology_set(struct cst_topology_args *args, struct cst_error *err)
 			CST_MAX_COMPONENTS, CST_MAX_LINKS, CST_MAX_PROPERTIES,
 			CST_MAX_FIELDS);
 
+	topo = topology_import(args, err);
+	if (IS_ERR(topo))
+		return PTR_ERR(topo);
 	mutex_lock(&cst_lock);
-	ret = topology_apply(args, err);
+	ret = topology_apply(topo, args->header.flags, err);
 	mutex_unlock(&cst_lock);
 	return ret;
 }
 
-static int topology_write(const struct cst_topology *topo,
-			  struct cst_topology_args *args, struct cst_error *err)
+/* A topology as user space sees it, to be written out once cst_lock is dropped. */
+struct topology_copy {
+	unsigned int nr_components, nr_links, nr_properties, nr_fields;
+	struct cst_component_desc components[CST_MAX_COMPONENTS];
+	struct cst_link_desc links[CST_MAX_LINKS];
+	struct cst_property_desc properties[CST_MAX_PROPERTIES];
+	struct cst_field_desc fields[CST_MAX_FIELDS];
+};
+
+static void topology_copy(struct topology_copy *copy,
+			  const struct cst_topology *topo)
 {
 	unsigned int i;
-	int ret = 0;
 
-	for (i = 0; !ret && i < topo->nr_components; i++)
-		ret = cst_array_write(&args->components, i,
-				      &topo->components[i].desc,
-				      sizeof(struct cst_component_desc), err);
-	for (i = 0; !ret && i < topo->nr_links; i++)
-		ret = cst_array_write(&args->links, i, &topo->links[i],
-				      sizeof(*topo->links), err);
-	for (i = 0; !ret && i < topo->nr_properties; i++)
-		ret = cst_array_write(&args->properties, i,
-				      &topo->properties[i].desc,
-				      sizeof(struct cst_property_desc), err);
-	for (i = 0; !ret && i < topo->nr_fields; i++)
-		ret = cst_array_write(&args->fields, i, &topo->fields[i],
-				      sizeof(*topo->fields), err);
-	args->properties.count = topo->nr_properties;
-	args->fields.count = topo->nr_fields;
-	args->components.count = topo->nr_components;
-	args->links.count = topo->nr_links;
+	copy->nr_components = topo->nr_components;
+	copy->nr_links = topo->nr_links;
+	copy->nr_properties = topo->nr_properties;
+	copy->nr_fields = topo->nr_fields;
+	for (i = 0; i < topo->nr_components; i++)
+		copy->components[i] = topo->components[i].desc;
+	for (i = 0; i < topo->nr_links; i++)
+		copy->links[i] = topo->links[i];
+	for (i = 0; i < topo->nr_properties; i++)
+		copy->properties[i] = topo->properties[i].desc;
+	for (i = 0; i < topo->nr_fields; i++)
+		copy->fields[i] = topo->fields[i];
+}
+
+static int topology_export(const struct topology_copy *copy,
+			   struct cst_topology_args *args, struct cst_error *err)
+{
+	int ret = cst_array_export(&args->components, copy->components,
+				   copy->nr_components,
+				   sizeof(*copy->components), err);
+
+	if (!ret)
+		ret = cst_array_export(&args->links, copy->links, copy->nr_links,
+				       sizeof(*copy->links), err);
+	if (!ret)
+		ret = cst_array_export(&args->properties, copy->properties,
+				       copy->nr_properties,
+				       sizeof(*copy->properties), err);
+	if (!ret)
+		ret = cst_array_export(&args->fields, copy->fields,
+				       copy->nr_fields, sizeof(*copy->fields),
+				       err);
 	return ret;
 }
 
 int cst_topology_get(struct cst_topology_args *args, struct cst_error *err)
 {
 	static const struct cst_topology empty;
+	struct topology_copy *copy;
 	int ret;
 
 	if (!perfmon_capable() && !capable(CAP_SYS_RAWIO))
 		return cst_fail(err, CST_CAUSE_PRIVILEGE, NULL,
 				"reading the topology needs CAP_PERFMON");
+	copy = kvmalloc(sizeof(*copy), GFP_KERNEL_ACCOUNT);
+	if (!copy)
+		return -ENOMEM;
 	mutex_lock(&cst_lock);
-	ret = topology_write(in_force ?: &empty, args, err);
+	topology_copy(copy, in_force ?: &empty);
 	mutex_unlock(&cst_lock);
+	ret = topology_export(copy, args, err);
+	kvfree(copy);
 	return ret;
 }
 

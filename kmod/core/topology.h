@@ -87,8 +87,7 @@ int cst_component_bind(struct cst_component *comp, bool take_over,
 void cst_component_unbind(struct cst_component *comp);
 int cst_binding_power_on(struct cst_binding *binding);
 void cst_binding_power_off(struct cst_binding *binding);
-int cst_bind_init(void);
-void cst_bind_exit(void);
+void cst_bindings_lose(struct device *dev);
 
 /* inspect.c */
 int cst_inspect_check(struct cst_check_args *args, struct cst_error *err);

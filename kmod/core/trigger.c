@@ -159,9 +159,9 @@ static bool follows_caller(struct cst_session *session)
 {
 	bool found;
 
-	rcu_read_lock();
-	found = cst_follow_find(session, current);
-	rcu_read_unlock();
+	preempt_disable();
+	found = session->follower && cst_follower_current(session->follower);
+	preempt_enable();
 	return found;
 }
 

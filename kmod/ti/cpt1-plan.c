@@ -69,8 +69,10 @@ static void add_selection(struct planner *p, const char *suffix,
 	snprintf(name, sizeof(name), "masters%s", suffix);
 	masters = add(p, name, 0, true);
 	if (masters) {
-		bitmap_from_arr64(masters->wanted, selection->masters,
-				  CST_FIELD_BITS);
+		for (i = 0; i < CST_FIELD_BITS; i++)
+			__assign_bit(i, masters->wanted,
+				     selection->masters[i / 64] &
+					     BIT_ULL(i % 64));
 		if (bitmap_empty(masters->wanted, CST_FIELD_BITS))
 			bitmap_fill(masters->wanted, CST_FIELD_BITS);
 	}
@@ -80,7 +82,7 @@ static void add_selection(struct planner *p, const char *suffix,
 	}
 }
 
-static void add_range(struct planner *p, const struct cst_probe_desc *desc)
+static void plan_add_range(struct planner *p, const struct cst_probe_desc *desc)
 {
 	p->purpose = "an address range";
 	if (desc->flags & CST_PROBE_RANGE) {
@@ -100,7 +102,7 @@ static void add_setup(struct planner *p, const struct cst_probe_desc *desc,
 	const struct cst_tracer_options *options = &desc->tracer;
 	u32 flags = desc->flags;
 
-	add_range(p, desc);
+	plan_add_range(p, desc);
 	p->purpose = "setting up statistics";
 	if (desc->measure != CST_MEASURE_TRANSACTIONS) {
 		add_selection(p, "0", &desc->chosen);

@@ -51,6 +51,11 @@ int cst_device_ioctl(unsigned int cmd, struct cst_header *header, size_t size,
 {
 	int ret, fd = open(DEVICE, O_RDWR | O_CLOEXEC);
 
+	if (fd < 0 && errno == EACCES)
+		return cst_fail_text(err, errno,
+				     DEVICE
+				     ": %s; it is for root and the group cst",
+				     strerror(errno));
 	if (fd < 0)
 		return cst_fail_errno(err, errno,
 				      errno == ENOENT ?

@@ -19,25 +19,40 @@ struct cst_session {
 	uint32_t next;
 };
 
+/* Returns the descriptor that proves the right to trace another process. */
+static int open_memory(pid_t pid, struct cst_error *err)
+{
+	char path[32];
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%d/mem", pid);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0 && (errno == EACCES || errno == EPERM))
+		return cst_fail_text(
+			err, errno,
+			"%s: %s; another user's process needs CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH, and kernel.yama.ptrace_scope can forbid one's own",
+			path, strerror(errno));
+	return fd < 0 ? cst_fail_errno(err, errno, path) : fd;
+}
+
 static int open_descriptor(const struct cst_request *request,
 			   struct cst_error *err)
 {
 	struct cst_session_args args = request->args;
-	bool follow = args.header.flags & CST_SESSION_PROCESS;
-	char path[32];
-	int ret;
+	int ret, memory = -1;
 
-	if (follow) {
+	if (args.header.flags & CST_SESSION_PROCESS) {
 		args.pid = args.pid ?: getpid();
-		snprintf(path, sizeof(path), "/proc/%d/mem", args.pid);
-		args.mem_fd = open(path, O_RDONLY | O_CLOEXEC);
-		if (args.mem_fd < 0)
-			return cst_fail_errno(err, errno, path);
+		memory = open_memory(args.pid, err);
+		/* A process with file capabilities cannot open its own, and need not. */
+		if (memory < 0 && args.pid != getpid())
+			return memory;
+		args.mem_fd = memory < 0 ? -1 : memory;
 	}
 	ret = cst_device_ioctl(CST_IOC_NEW_SESSION, &args.header, sizeof(args),
 			       err);
-	if (follow)
-		close(args.mem_fd);
+	if (memory >= 0)
+		close(memory);
 	return ret;
 }
 

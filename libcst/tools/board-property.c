@@ -70,12 +70,13 @@ static bool parse_clock(const struct syntax *syntax, char *word,
 	return true;
 }
 
-static bool parse_ports(const struct syntax *syntax, char *word,
-			struct property *property)
+/* For a property that is there or not, and so has just one word. */
+static bool parse_flag(const struct syntax *syntax, char *word,
+		       struct property *property)
 {
 	property->key = syntax->property;
 	property->value = 1;
-	return !strcasecmp(word, "unknown");
+	return !strcasecmp(word, syntax->expected);
 }
 
 static bool parse_wire(const struct syntax *syntax, char *word,
@@ -110,9 +111,10 @@ static const struct syntax syntaxes[] = {
 	  0, 255 },
 	{ "stimulus", parse_plain, "an address", CST_PROPERTY_STIMULUS, 1,
 	  UINT64_MAX },
-	{ "ports", parse_ports, "unknown", CST_PROPERTY_PORTS_UNKNOWN },
+	{ "ports", parse_flag, "unknown", CST_PROPERTY_PORTS_UNKNOWN },
 	{ "width", parse_plain, "a number from 1 to 32",
 	  CST_PROPERTY_PORT_WIDTH, 1, 32 },
+	{ "receiver", parse_flag, "yes", CST_PROPERTY_RECEIVER },
 	{ "event", parse_wire,
 	  "NAME:INPUT of a described trace unit, with spaces between",
 	  CST_PROPERTY_CTI_EVENT, 0, 31, true },
@@ -192,6 +194,8 @@ char *property_word(const struct cst_property_desc *property)
 		return format("%#llx", property->value);
 	case CST_PROPERTY_PORTS_UNKNOWN:
 		return copy_text("unknown");
+	case CST_PROPERTY_RECEIVER:
+		return copy_text("yes");
 	case CST_PROPERTY_CTI_EVENT:
 	case CST_PROPERTY_CTI_FLUSH:
 		return format("%s:%llu", property->node, property->value);

@@ -63,7 +63,7 @@ TEST_F(cst, process_needs_its_proof)
 {
 	EXPECT_BAD(pid, getppid(), ESRCH, CST_CAUSE_PROCESS);
 	EXPECT_BAD(pid, -1, ESRCH, CST_CAUSE_PROCESS);
-	EXPECT_BAD(mem_fd, -1, ESRCH, CST_CAUSE_PROCESS);
+	EXPECT_BAD(mem_fd, -2, ESRCH, CST_CAUSE_PROCESS);
 	/* This one is opened after a weaker check. */
 	EXPECT_BAD(mem_fd, open("/proc/self/environ", O_RDONLY), ESRCH,
 		   CST_CAUSE_PROCESS);

@@ -29,7 +29,8 @@
  * enum cst_cause - why a request failed; each cause has one errno
  * @CST_CAUSE_NONE: the errno says all that is known
  * @CST_CAUSE_REQUEST: EINVAL, the request is malformed
- * @CST_CAUSE_PRIVILEGE: EPERM, a capability is missing or lockdown is on
+ * @CST_CAUSE_PRIVILEGE: EPERM, a capability is missing, lockdown is on, or the
+ *	user may pin no more memory
  * @CST_CAUSE_NOT_FOUND: ENOENT, no such component, or no topology at all
  * @CST_CAUSE_IDENTITY: ENODEV, the ID registers contradict the description
  * @CST_CAUSE_ADDRESS: EADDRINUSE, the range is RAM or another driver's
@@ -272,6 +273,8 @@ struct cst_link_desc {
  *	output of the named trace unit is wired
  * @CST_PROPERTY_CTI_FLUSH: its trigger output that flushes the named sink
  * @CST_PROPERTY_QUIRKS: &enum cst_quirk bits
+ * @CST_PROPERTY_RECEIVER: 1 if a receiver is connected to a trace port. A port
+ *	without one can stall the trace bus, so no session may send to it.
  *
  * A probe or tracer has the power of the component that it feeds, and that
  * one's other properties unless it has its own.
@@ -290,6 +293,7 @@ enum cst_property_key {
 	CST_PROPERTY_CTI_EVENT,
 	CST_PROPERTY_CTI_FLUSH,
 	CST_PROPERTY_QUIRKS,
+	CST_PROPERTY_RECEIVER,
 };
 
 /**
@@ -390,7 +394,8 @@ struct cst_topology_args {
  * @CST_SESSION_CROSS_TRIGGER: send triggers through the CTIs. Otherwise they
  *	travel with the trace, which takes an ETMv4 and a TMC.
  * @CST_SESSION_LOSSLESS: while a stream is held, the followed threads wait on
- *	their way to user mode; only a fatal signal ends the wait. For user mode
+ *	their way to user mode. They run on unseen, which is a loss, once the hold
+ *	has lasted 10 s, or 1 s if they have a signal to handle. For user mode
  *	alone, of a process other than the caller's.
  */
 enum cst_session_flags {
@@ -487,7 +492,8 @@ struct cst_filter {
  * @mode: an &enum cst_mode
  * @pid: with %CST_SESSION_PROCESS, the process; else 0
  * @mem_fd: with %CST_SESSION_PROCESS, its open /proc/PID/mem, which proves
- *	the right to trace it; else 0
+ *	the right to trace it; else 0. The caller's own process needs no proof,
+ *	so there it may be -1.
  * @timestamp_cycles: with %CST_SESSION_TIMESTAMPS, their period, up to 65535;
  *	0 gives one only at sync points and exceptions
  * @strobe_cycles: unless 0, trace only for windows of this many cycles, from 2
@@ -496,6 +502,9 @@ struct cst_filter {
  *
  * Needs CAP_PERFMON. Returns a close-on-exec descriptor that owns the route
  * and keeps it powered. Closing it restores the hardware.
+ *
+ * The ring is pinned until it is closed and unmapped. Without CAP_IPC_LOCK, a user's
+ * rings together may have 32 MiB plus RLIMIT_MEMLOCK.
  */
 struct cst_session_args {
 	struct cst_header header;

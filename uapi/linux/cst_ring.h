@@ -130,8 +130,8 @@ struct cst_record_loss {
  * @CST_SLICE_AFTER_LOSS: the thread has run untraced since its last slice or, if
  *	this is the source's first slice of an epoch, any thread may have
  * @CST_SLICE_END: no slice: the session stopped before this number was used
- * @CST_SLICE_HELD: no slice: the thread called exec or created a child while a
- *	lossless stream was held
+ * @CST_SLICE_HELD: no slice: the thread has created a child, or has called exec
+ *	while a lossless stream was held
  */
 enum cst_slice_flags {
 	CST_SLICE_STARTED = 1 << 0,
@@ -150,7 +150,8 @@ enum cst_slice_flags {
  * @epoch: counts starts and resumes; a gap lies between two epochs
  * @pid: the process, in the PID namespace of the session's creator
  * @tid: the thread. Kernel-only sessions by CPU leave both 0.
- * @child_tid: the thread or process that the thread has just created, or 0
+ * @child_tid: the thread or process that the thread has just created, or 0.
+ *	Only a session that follows a process tells.
  * @reserved: zero
  * @position: how many bytes the session has delivered. The slice lies within
  *	the next capture or segment, which begins there.
@@ -240,7 +241,8 @@ struct cst_record_clock {
  * struct cst_record - one slot of the ring
  * @type: an &enum cst_record_type
  * @reserved: zero
- * @time_ns: CLOCK_MONOTONIC when it was written
+ * @time_ns: CLOCK_MONOTONIC when it was written, or when its slice began. In a
+ *	session by CPU, a slice's record may be written as late as its end.
  * @data: for %CST_RECORD_DATA
  * @loss: for %CST_RECORD_LOSS
  * @slice: for %CST_RECORD_SLICE
