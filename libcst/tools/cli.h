@@ -73,5 +73,6 @@ unsigned int option_words(const char *option, const char *list,
 int fail_driver_at(const char *origin, const struct cst_error *err);
 /* What to try, or NULL. */
 const char *remedy_for(enum cst_cause cause);
+const char *remedy_for_error(const struct cst_error *err);
 
 #endif /* CST_CLI_H */

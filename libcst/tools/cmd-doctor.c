@@ -3,6 +3,8 @@
 
 #include "cli.h"
 #include "doctor.h"
+#include "rights.h"
+#include "topology.h"
 
 static bool read_topology(struct doctor *doctor)
 {
@@ -12,7 +14,7 @@ static bool read_topology(struct doctor *doctor)
 	doctor->steps_passed = !ret ? 2 : ret == -EPERM || ret == -EACCES;
 	if (ret && doctor->steps_passed)
 		doctor_find(doctor, true, "privilege", NULL,
-			    remedy_for(CST_CAUSE_PRIVILEGE), "%s", err.message);
+			    remedy_for_error(&err), "%s", err.message);
 	else if (ret)
 		doctor_find(doctor, true, "module", NULL,
 			    "build it with \"make modules\", and load it with \"insmod cst.ko\"",
@@ -43,6 +45,22 @@ static bool apply(struct doctor *doctor, struct board_choice *choice)
 	return !ret;
 }
 
+/* The trials need less than a recording does, so they could pass where it fails. */
+static bool may_record(struct doctor *doctor)
+{
+	struct obstacle obstacle;
+
+	if ((!topology_has(doctor->topo, CST_KIND_ETM4) &&
+	     !topology_has(doctor->topo, CST_KIND_ETM3)) ||
+	    !rights_find_obstacle(CST_SESSION_USER | CST_SESSION_PROCESS, true,
+				  &obstacle))
+		return true;
+	doctor->steps_passed = 1;
+	doctor_find(doctor, true, "privilege", NULL, obstacle.advice, "%s",
+		    obstacle.message);
+	return false;
+}
+
 /* A topology that is applied for the examination goes again afterwards. */
 static void examine(struct doctor *doctor, struct board_choice *choice)
 {
@@ -55,7 +73,8 @@ static void examine(struct doctor *doctor, struct board_choice *choice)
 		before = doctor->topo;
 		doctor->topo = NULL;
 	}
-	if (!before || (apply(doctor, choice) && read_topology(doctor))) {
+	if ((!before || (apply(doctor, choice) && read_topology(doctor))) &&
+	    may_record(doctor)) {
 		doctor->steps_passed++;
 		doctor_examine(doctor);
 	}

@@ -3,6 +3,7 @@
 #include "cstfile.h"
 #include "numbers.h"
 #include "record.h"
+#include "rights.h"
 
 #define MAX_STROBE 65536
 
@@ -241,6 +242,17 @@ static void check_options(const struct record_options *options)
 				"--function does not go with --start or --stop");
 }
 
+/* Before the program is started, since finding a function can run its constructors. */
+static int check_rights(const struct record_options *options)
+{
+	struct obstacle obstacle;
+
+	if (!rights_find_obstacle(options->flags, !options->pid, &obstacle))
+		return 0;
+	note("%s", obstacle.message);
+	return fail("%s", obstacle.advice);
+}
+
 static int record(const struct record_options *options,
 		  const struct cst_topology *topo)
 {
@@ -293,7 +305,7 @@ static int run(int argc, char **argv)
 
 	options.bus.choice = options.board;
 	topo = board_in_force(&options.board, &applied);
-	ret = topo ? 0 : -1;
+	ret = topo ? check_rights(&options) : -1;
 	if (!ret && options.bus.probe_lists.count)
 		ret = bus_setup_resolve(&options.bus);
 	ret = ret ?: record(&options, topo);

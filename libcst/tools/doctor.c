@@ -72,7 +72,7 @@ void doctor_find_error(struct doctor *doctor, const struct cst_error *err)
 
 	doctor_find(doctor, true, check ?: "capture",
 		    *err->component ? err->component : NULL,
-		    remedy_for(err->cause), "%s", err->message);
+		    remedy_for_error(err), "%s", err->message);
 }
 
 bool doctor_found_fault(const struct doctor *doctor)

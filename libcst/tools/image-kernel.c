@@ -101,7 +101,7 @@ struct image *image_from_kernel(struct cst_session *session)
 	vec_sort(&image->symbols, compare_addresses);
 	if (!image->symbols.count) {
 		note(KALLSYMS
-		     " hides its addresses; run as root, with kernel.kptr_restrict below 2");
+		     " hides its addresses; they need CAP_SYSLOG, and kernel.kptr_restrict below 2");
 	} else if (!session || !read_all_code(image, session)) {
 		image->text_start = image->symbols.items->address;
 		image->text_end =

@@ -3,8 +3,6 @@
 #include "cli.h"
 
 static const char *const remedies[] = {
-	[CST_CAUSE_PRIVILEGE] =
-		"run as root, on a kernel that is not locked down",
 	[CST_CAUSE_NOT_FOUND] = "\"cst topology show\" lists the components",
 	[CST_CAUSE_IDENTITY] = "check its kind and address in the description",
 	[CST_CAUSE_ADDRESS] = "check its address in the description",
@@ -30,16 +28,42 @@ static const char *const remedies[] = {
 		"the board's firmware or its fuses keep it locked; ask the vendor how to open it",
 };
 
+/* A refusal names what the caller lacks. */
+static const struct lack {
+	const char *name;
+	const char *remedy;
+} lacks[] = {
+	{ "group cst",
+	  "run as root, or have root run \"usermod -aG cst USER\" and log in again; the udev rule from \"make install\" lets that group in" },
+	{ "CAP_PERFMON",
+	  "run as root, or have root run \"setcap cap_perfmon+ep $(command -v cst)\"" },
+	{ "CAP_SYS_RAWIO",
+	  "leave this to root; for others to record, root runs \"cst topology apply\" each time that the module is loaded" },
+	{ "lockdown", "boot the kernel without lockdown" },
+};
+
 const char *remedy_for(enum cst_cause cause)
 {
 	return cause < ARRAY_SIZE(remedies) ? remedies[cause] : NULL;
+}
+
+const char *remedy_for_error(const struct cst_error *err)
+{
+	size_t i;
+
+	if (err->cause && err->cause != CST_CAUSE_PRIVILEGE)
+		return remedy_for(err->cause);
+	for (i = 0; i < ARRAY_SIZE(lacks); i++)
+		if (strstr(err->message, lacks[i].name))
+			return lacks[i].remedy;
+	return NULL;
 }
 
 int fail_driver_at(const char *origin, const struct cst_error *err)
 {
 	note("%s%s%s%s%s", origin ?: "", origin ? ": " : "", err->component,
 	     *err->component ? ": " : "", err->message);
-	if (remedy_for(err->cause))
-		note("%s", remedy_for(err->cause));
+	if (remedy_for_error(err))
+		note("%s", remedy_for_error(err));
 	return -1;
 }

@@ -54,7 +54,7 @@ static size_t ring_bytes(void)
 	return (1 + RING_PAGES) * sysconf(_SC_PAGESIZE);
 }
 
-static int open_event(pid_t tid, int cpu)
+int tasks_open_event(pid_t tid, int cpu)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
@@ -109,13 +109,13 @@ static int watch_cpu(struct tasks *tasks, const struct tids *threads, int cpu)
 	int fd, first = -1;
 
 	vec_for_each(tid, threads) {
-		fd = open_event(*tid, cpu);
+		fd = tasks_open_event(*tid, cpu);
 		if (fd < 0 && errno == ENODEV)
 			*vec_push(&tasks->offline) = cpu;
 		if (fd < 0 && (errno == ENODEV || errno == ESRCH))
 			continue;
 		if (fd < 0)
-			return fail("cannot watch mappings, which needs CONFIG_PERF_EVENTS, CAP_PERFMON and a descriptor for each thread and CPU: %s",
+			return fail("cannot watch mappings, which needs a descriptor for each thread and CPU: %s",
 				    strerror(errno));
 		if (first >= 0)
 			*vec_push(&tasks->events) = fd;

@@ -41,6 +41,9 @@ struct tasks {
 	uint32_t specials[2][NR_SPECIALS];
 };
 
+/* Returns the descriptor of one perf event of those below, or -1 with errno set. */
+int tasks_open_event(pid_t tid, int cpu);
+
 /* Begins to collect changes. Says why if it fails; close it either way. */
 int tasks_open(struct tasks *tasks, pid_t pid, struct writer *writer);
 void tasks_close(struct tasks *tasks);
