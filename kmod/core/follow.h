@@ -76,6 +76,8 @@ struct cst_thread {
 	/* It has yet to be recalled for the first time, or since it called exec. */
 	bool is_new;
 	bool called_exec;
+	/* The driver has been called by perf, which holds its lock. */
+	bool in_perf;
 	/* What it has created in the present system call. */
 	struct cst_thread *child;
 	/* It is traced no more. */

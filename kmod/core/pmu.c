@@ -104,12 +104,14 @@ static int pmu_add(struct perf_event *event, int flags)
 	session = READ_ONCE(thread->follower->session);
 	if (!session)
 		return 0;
+	thread->in_perf = true;
 	if (event->attr.inherit) {
 		thread_start_running(session, thread);
 	} else {
 		thread->called_exec = true;
 		cst_recall(thread);
 	}
+	thread->in_perf = false;
 	return 0;
 }
 

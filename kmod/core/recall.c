@@ -13,6 +13,7 @@
  * is switched out for it, and is recalled when perf sees it switched in again.
  */
 #include <linux/anon_inodes.h>
+#include <linux/cpu.h>
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/module.h>
@@ -26,6 +27,7 @@
 #define DISARMED ERR_PTR(-ESRCH)
 
 static DEFINE_PER_CPU(struct task_struct *, ushers);
+static DEFINE_PER_CPU(struct irq_work, usher_wakers);
 
 static int recall_release(struct inode *inode, struct file *file)
 {
@@ -72,13 +74,26 @@ void cst_recall_disarm(struct cst_thread *thread)
 		fput(file);
 }
 
-/* Returns whether the current task will be switched out before it reaches user mode. */
-static bool recall_wake_usher(void)
+static void usher_wake(struct irq_work *unused)
 {
-	struct task_struct *usher = this_cpu_read(ushers);
+	wake_up_process(this_cpu_read(ushers));
+}
 
-	wake_up_process(usher);
-	return usher->prio < current->prio && need_resched();
+/* Returns whether the current task will be switched out before it reaches user mode. */
+static bool recall_wake_usher(const struct cst_thread *thread)
+{
+	bool outranked = this_cpu_read(ushers)->prio < current->prio;
+
+	/*
+	 * perf's lock nests inside the scheduler's, so the waking is left to another
+	 * interrupt, which the CPU takes as soon as it returns from this one.
+	 */
+	if (thread->in_perf) {
+		irq_work_queue(this_cpu_ptr(&usher_wakers));
+		return outranked && arch_irq_work_has_interrupt();
+	}
+	usher_wake(NULL);
+	return outranked && need_resched();
 }
 
 /*
@@ -93,7 +108,7 @@ bool cst_recall(struct cst_thread *thread)
 	    fatal_signal_pending(current))
 		return true;
 	if (in_interrupt())
-		return recall_wake_usher();
+		return recall_wake_usher(thread);
 	if (IS_ERR_OR_NULL(file) || cmpxchg(&thread->recall, file, NULL) != file)
 		return false;
 	WRITE_ONCE(thread->pending, file);
@@ -112,6 +127,7 @@ static void usher_run(unsigned int cpu)
 
 static void usher_create(unsigned int cpu)
 {
+	cst_irq_work_init_hard(per_cpu_ptr(&usher_wakers, cpu), usher_wake);
 	cst_sched_set_highest(per_cpu(ushers, cpu));
 }
 
@@ -130,5 +146,14 @@ int __init cst_recall_init(void)
 
 void cst_recall_exit(void)
 {
+	unsigned int cpu;
+
+	/* Kernels before 6.12 warn if they stop such a thread while it is not parked. */
+	cpu_hotplug_disable();
+	for_each_online_cpu(cpu) {
+		irq_work_sync(per_cpu_ptr(&usher_wakers, cpu));
+		kthread_park(per_cpu(ushers, cpu));
+	}
 	smpboot_unregister_percpu_thread(&usher_threads);
+	cpu_hotplug_enable();
 }

@@ -230,6 +230,12 @@ void cst_slice_begin(struct cst_session *session, u32 flags)
 		thread = cst_follower_current(session->follower);
 	if (session->follower ? !thread : !source_usable(source))
 		return;
+	/*
+	 * A recalled thread begins its slice as it leaves the driver for user mode. Any
+	 * sooner, and the way there could use up a small sink's whole period.
+	 */
+	if (session->gate && thread->pending)
+		return;
 	if (!slice_may_begin(session))
 		return;
 	if (thread || (session->config.flags & CST_SESSION_USER))
