@@ -3,6 +3,7 @@
 #include "board.h"
 #include "cli.h"
 #include "layout-file.h"
+#include "rights.h"
 #include "topology.h"
 
 static int add_layout(struct cst_topology *topo, const char *path)
@@ -68,10 +69,13 @@ static void explain(const struct board *board, const struct cst_error *err)
 
 int board_apply(const struct board_choice *choice)
 {
-	struct board *board = board_choose(choice);
 	struct cst_error err;
+	struct board *board;
 	int ret;
 
+	if (!rights_may_apply_topology(&err))
+		return fail_driver(&err);
+	board = board_choose(choice);
 	if (!board)
 		return -1;
 	ret = board_try(board, choice, &err);

@@ -25,10 +25,12 @@ static bool read_topology(struct doctor *doctor)
 /* Every component that fails is to be told of, not just the first. */
 static bool apply(struct doctor *doctor, struct board_choice *choice)
 {
-	struct board *board = board_choose(choice);
 	struct cst_error err = {};
+	struct board *board = NULL;
 	int ret = -1;
 
+	if (rights_may_apply_topology(&err))
+		board = board_choose(choice);
 	choice->flags |= CST_TOPOLOGY_PARTIAL;
 	if (board)
 		ret = board_try(board, choice, &err);

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* What a recording needs of the kernel besides the driver, for this user. */
 #include <errno.h>
+#include <linux/capability.h>
 #include <sched.h>
 #include <stdio.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -118,4 +120,22 @@ bool rights_find_obstacle(unsigned int flags, bool starts,
 	if (starts && ptrace_is_refused(obstacle))
 		return true;
 	return (flags & CST_SESSION_KERNEL) && symbols_are_hidden(obstacle);
+}
+
+/* Asked first, as such a user may not even read the device tree. */
+bool rights_may_apply_topology(struct cst_error *err)
+{
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
+
+	if (syscall(SYS_capget, &header, sets) ||
+	    (sets[CAP_TO_INDEX(CAP_SYS_RAWIO)].effective &
+	     CAP_TO_MASK(CAP_SYS_RAWIO)))
+		return true;
+	*err = (struct cst_error){
+		.cause = CST_CAUSE_PRIVILEGE,
+		.message =
+			"telling the driver where the hardware is needs CAP_SYS_RAWIO",
+	};
+	return false;
 }

@@ -3,6 +3,7 @@
 #ifndef CST_RIGHTS_H
 #define CST_RIGHTS_H
 
+#include <cst.h>
 #include <stdbool.h>
 
 struct obstacle {
@@ -17,5 +18,6 @@ struct obstacle {
  */
 bool rights_find_obstacle(unsigned int flags, bool starts,
 			  struct obstacle *obstacle);
+bool rights_may_apply_topology(struct cst_error *err);
 
 #endif /* CST_RIGHTS_H */
