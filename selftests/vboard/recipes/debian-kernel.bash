@@ -101,6 +101,8 @@ forget_compiler_features() {
 
 	sed -Ei "/CONFIG_CC_($features|OPT_INLINE_MEMSET)/d" \
 		headers/include/{config/auto.conf,generated/autoconf.h}
+	# GCC 12 does not align cold functions as ftrace needs, so modules go without it.
+	sed -i /CONFIG_FUNCTION_TRACER=/d headers/include/config/auto.conf
 }
 
 # Under the emulator, a zImage spends seconds of each boot on unpacking itself. QEMU

@@ -4,7 +4,7 @@
 # The guest's files: its libraries and programs, and its initramfs.
 
 sysroot_packages=(
-	libc6-dev libopencsd-dev libelf-dev libinih-dev libjson-c-dev
+	libc6-dev libopencsd-dev libelf-dev libjson-c-dev
 	libzstd-dev zlib1g-dev libnl-genl-3-dev libcsv3 libcsv-dev libstdc++6
 	libfdt1 libfdt-dev libcapstone4 libcapstone-dev libiberty-dev libdw-dev
 	libdeflate0 libdeflate-dev busybox-static
