@@ -82,5 +82,5 @@ windows_are_logged()
 	rows "$1.cst" "probe $2 $3" | sort >got
 	truth "$1" S 'f["complete"]' "$2 ${4:-$3}" | sort >wanted
 	[[ -s got ]] || { cat rows.err && false; }
-	same "$(comm -23 got wanted | head)" ""
+	same "$(comm -23 got wanted | sed -n 1,10p)" ""
 }

@@ -107,7 +107,8 @@ keeps()
 	rows "$1.cst" "probe master transaction" >got
 	same "$(bus_losses "$1")" "$3"
 	(($(wc -l <got) > 200))
-	truth "$1" N 'text["fate"] == "sent"' "master transaction" | "$2" -n "$(wc -l <got)" | diff - got
+	truth "$1" N 'text["fate"] == "sent"' "master transaction" >wanted
+	"$2" -n "$(wc -l <got)" wanted | diff - got
 }
 
 dump_decodes()

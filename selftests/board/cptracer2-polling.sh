@@ -43,6 +43,7 @@ check "the same if they need TRACE_EN" is_right untraced
 cannot_tell()
 {
 	ended "$1.busy" 1 'EMIF0_INITIATOR: .* cannot tell .* --traced'
+	ended "$1.even" 1 'cannot tell'
 	ended "$1.latency" 1 'cannot tell'
 	exits 1 'cannot tell' "$cst" bus report "$1.busy.cst" --json
 	same "$(jq -r '"\(.probes[0].windows) \(.losses[].cause)"' out)" "0 unlatched"
@@ -142,6 +143,7 @@ check "an unknown clock gives the last window, and no rate" without_a_clock
 
 others_are_kept()
 {
+	ended mixed 1 'NAV_DDR_0: .*cannot tell'
 	exits 0 'NAV_DDR_0: .*cannot tell' "$cst" export mixed.cst --format csv -o mixed.csv
 	has mixed.csv EMIF0_INITIATOR
 }

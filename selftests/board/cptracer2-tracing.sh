@@ -12,7 +12,8 @@ export probe=EMIF0_INITIATOR
 measure raw "$traffic" --traced --window 20us --range 0x800000000..0x8ffffffff --filter qos=1/1
 measure two "$traffic; vboardctl random CSI0_TARGET count=300" --probe $probe,CSI0_TARGET,CSI0_INITIATOR \
 	--traced --window 20us
-measure port "$traffic" --sink tpiu --window 20us
+sed '/^kind = tpiu/a receiver = yes' /usr/share/cst/boards/$board.ini >receiver.ini
+measure port "$traffic" --board ./receiver.ini --sink tpiu --window 20us
 measure full "$flood" --measure transactions --strict
 measure wrap "$flood" --measure transactions --circular
 vboardctl set $probe.overflow=100
@@ -107,7 +108,8 @@ while read -r -u 3 board master seed settings; do
 	name="$board, seed $seed"
 	read -r -a options <<<"$settings"
 	check "$name: recordings cause no violation" bus_boot --tpiu port.bin \
-		--set layout-seed="$seed" --set log-transactions=1 "${options[@]}" "$board" <recordings.sh
+		--set layout-seed="$seed" --set log-transactions=1 "${options[@]}" "$board" \
+		<<<"board=$board; . ./recordings.sh"
 	check "$name: with the shipped layout, messages are shown raw" shown_raw
 	check "$name: timestamps become seconds" times_are_seconds
 	check "$name: two aggregators share a buffer" same_windows two two.cst

@@ -38,6 +38,15 @@ nothing_leaks()
 	has lockdep ' 1$'
 }
 
+build_unplug()
+{
+	cp "$top/selftests/board/unplug.c" .
+	echo 'obj-m := unplug.o' >Kbuild
+	"$top/selftests/cross" arm64 make -s -C "$("$top/selftests/vboard/setup" headers debug)" \
+		M="$work" KCFLAGS=-Werror modules
+}
+check "the module that removes a device builds" build_unplug
+
 configuration='--kernel debug --cpus 2 juno'
 fitting_programs "$configuration" >programs
 check "CoreSight: no checker complains" survives --cpus 2 juno <<'END'
@@ -65,6 +74,24 @@ mapfile -t programs <programs
 judge_kselftests "$configuration" "${programs[@]}"
 check "CoreSight: allocations were made to fail" has failure_test.out '^ok [0-9]+ cst.topology$'
 check "CoreSight: nothing leaks, and lockdep is still on" nothing_leaks
+
+# The removed device's own memory is beyond cst, so this boot does not look for leaks.
+check "a device can go in the middle of a session" boot --kernel debug --cpus 1 juno <<'END'
+cst topology apply
+try unplugged cst record -o unplugged.cst -- insmod unplug.ko device=20070000.etr
+try gone cst record -o /tmp/trace.cst --sink etr@20070000 -- true
+try rest cst record -o rest.cst --sink etf@20010000 --function main -- cases tiny
+rmmod cst
+END
+
+session_is_revoked()
+{
+	ended unplugged 1
+	losses unplugged | has /dev/stdin fault
+	ended gone 1 etr@20070000
+	same "$(calls rest plain)" 1
+}
+check "its session ends, and the other components still work" session_is_revoked
 
 check "CP Tracer: no checker complains" survives --cpus 1 --set cpu-trace=1 j721e <<'END'
 try bus_test /usr/lib/cst/bus_test

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Suspend during a capture, lockdown, privacy, and a few reloads.
+# Suspend during a capture, lockdown, privacy, bystanders, and a few reloads.
 # Tier: check
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -17,6 +17,20 @@ record beside -- cases long 3000
 kill $!
 taskset -p 7 $$ >/dev/null
 
+# Two other processes switch 2000 times, while a trigger is awaited.
+taskset -p 1 $$ >/dev/null
+try triggered sh -c 'cst record -o triggered.cst --trigger escaping -- cases serve >&2 &
+	until [ -s triggered.cst ]; do sleep 0.05; done; sleep 0.1; kill -STOP $(pidof cases)
+	vboardctl get accesses; cases rally 1000 >&2; vboardctl get accesses
+	touch quit; kill -CONT $(pidof cases); wait $!'
+
+# CPU 2 has no part in this stream.
+try swapping cst record -o swapping.cst --buffer 32K -- sh -c '
+	taskset -p 1 $(pidof cst-stream) >&2
+	grep "Function call" /proc/interrupts; cases random 1000000 >&2
+	grep "Function call" /proc/interrupts'
+taskset -p 7 $$ >/dev/null
+
 CST_MODULE=/cst.ko try reload reload_test
 END
 
@@ -30,6 +44,33 @@ nothing_of_others()
 	diff <(logged beside "$(first_tid beside)") <(decoded beside)
 }
 check "a capture has nothing of an earlier one, nor of a process beside it" nothing_of_others
+
+# growth NAME COLUMN: from the first line of the output to the second.
+growth()
+{
+	ended "$1" 0 >&2
+	awk -v column="$2" 'NR == 1 { first = $column } NR == 2 { print $column - first }' "$1.out"
+}
+
+others_switch_unseen()
+{
+	local accesses
+
+	accesses=$(growth triggered 1)
+	((accesses < 500)) || same "$accesses" "under 500"
+}
+check "other tasks' switches cost no register access" others_switch_unseen
+
+others_are_not_interrupted()
+{
+	local calls swaps
+
+	calls=$(growth swapping 4)
+	swaps=$(($(trace_bytes swapping) / 16384))
+	echo "$calls calls in at least $swaps swaps"
+	((swaps > 40 && calls < swaps))
+}
+check "a stream does not interrupt a CPU that runs none of its threads" others_are_not_interrupted
 
 reloads()
 {

@@ -10,7 +10,7 @@ record threads --buffer 32K -- workload
 record threads_etf --sink top-etf -- workload
 try function cst record -o function.cst --function main --buffer 32K --strict -- cases long 6000
 # Four busy CPUs need the least buffer that the driver's timer can keep up with.
-try forks cst record -o forks.cst --buffer 128K -- sh -c 'for i in 1 2 3 4 5 6 7 8; do cases children & done; wait'
+try forks cst record -o forks.cst --buffer 128K -- sh -c 'for i in $(seq 24); do cases children & done; wait'
 
 taskset -p 2 $$ >/dev/null
 record waited --buffer 32K -- cases random 300000
@@ -37,9 +37,12 @@ cp small/full.cst .
 	echo $? >pipe.status; } | head -c 3000000 >pipe.cst
 vboardctl get busy >pipe.busy
 
+await_gate() {
+	until [ -s pid ] && grep -q cst_gate_wait "/proc/$(cat pid)/stack"; do sleep 0.05; done
+}
 command cst record -o killed.cst --buffer 64K -- sh -c 'cases random 300000
 	echo $$ >pid; kill -STOP $PPID; exec cases random 3000000 >killed.done' &
-until [ -s pid ] && grep -q '^State:.D' "/proc/$(cat pid)/status"; do sleep 0.05; done
+await_gate
 sleep 0.5
 cp killed.done waiting.done
 kill -KILL $!
@@ -48,7 +51,7 @@ until [ -e full.done ] && [ -e pipe.done ] && [ -s killed.done ]; do sleep 0.05;
 
 rm pid
 command cst record -o stuck.cst --buffer 64K -- sh -c 'echo $$ >pid; kill -STOP $PPID; exec cases random 3000000' 2>stuck.err &
-until [ -s pid ] && grep -q '^State:.D' "/proc/$(cat pid)/status"; do sleep 0.05; done
+await_gate
 kill -KILL "$(cat pid)"
 until grep -q '^State:.Z' "/proc/$(cat pid)/status"; do sleep 0.05; done
 kill -CONT $!
@@ -74,7 +77,7 @@ check "lossless: a function stays started across swaps" function_is_whole
 
 forks_are_whole()
 {
-	same "$(losses forks) $(calls forks plain)" " 16"
+	same "$(losses forks) $(calls forks plain)" " 48"
 	same "$(figure .decoded.share report forks.cst)" 1
 	(($(trace_bytes forks) > 4 * 131072))
 }
@@ -167,3 +170,22 @@ killed()
 }
 check "a killed recorder lets its waiting program go" killed
 check "a waiting program can be killed" has stuck.err 'killed by signal 9'
+
+thorough || exit 0
+
+check "a recorder that stays stopped causes no violation" boot --cpus 2 hikey960 <<'END'
+command cst record -o frozen.cst --buffer 64K -- sh -c 'cases random 300000
+	kill -STOP $PPID; exec cases random 3000000 >frozen.done' 2>frozen.err &
+began=$(date +%s)
+until [ -s frozen.done ] || [ $(($(date +%s) - began)) -gt 30 ]; do sleep 0.2; done
+cp frozen.done meanwhile.done
+kill -CONT $!
+reap
+END
+
+goes_on_unseen()
+{
+	same "$(cat meanwhile.done) $(losses frozen)" "ran random reader"
+	has frozen.err 'reader'
+}
+check "its program goes on after the deadline, and that is a loss" goes_on_unseen

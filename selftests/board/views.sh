@@ -24,8 +24,12 @@ record both -- sh -c 'taskset 1 ./first; taskset 2 ./second'
 record generated -- cases generated
 record filtered --range place_queens --range main -- ./first
 record kernel --user --kernel --function main -- cases reenter
+try unplugged cst record -o none.cst --sink tpiu -- ./first
+printf '[board]\nbase = device-tree\n[tpiu@ec032000]\nreceiver = yes\n' >receiver.ini
+cst topology apply --take-over ./receiver.ini
 record port --sink tpiu -- ./first
 END
+check "a port with no receiver is refused" ended unplugged 1 'receiver = yes'
 check "and nor does one of 32-bit code" boot --set sink-bytes=1048576 zynq7000 <<'END'
 record narrow -- cases tiny
 END

@@ -2,10 +2,14 @@
 #include <fcntl.h>
 #include <linux/capability.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -65,13 +69,21 @@ struct cst_component_desc *topology_find(struct topology *topo, uint32_t kind)
 	return NULL;
 }
 
-struct cst_session_args own_process(void)
+struct cst_session_args other_process(pid_t pid)
 {
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/mem", pid);
 	return (struct cst_session_args){
 		.header.flags = CST_SESSION_USER | CST_SESSION_PROCESS,
-		.pid = getpid(),
-		.mem_fd = open("/proc/self/mem", O_RDONLY),
+		.pid = pid,
+		.mem_fd = open(path, O_RDONLY),
 	};
+}
+
+struct cst_session_args own_process(void)
+{
+	return other_process(getpid());
 }
 
 int session_map(int fd, struct session *session)
@@ -164,6 +176,15 @@ const struct drained *session_drain(const struct session *session)
 	return &drained;
 }
 
+unsigned int slices_of(const struct drained *drained, pid_t tid)
+{
+	unsigned int i, count = 0;
+
+	for (i = 0; i < drained->nr_slices; i++)
+		count += drained->slices[i].tid == tid;
+	return count;
+}
+
 bool pin_to(int cpu)
 {
 	cpu_set_t cpus;
@@ -226,4 +247,24 @@ bool drop_capability(int capability)
 		return false;
 	data[capability / 32].effective &= ~(1U << capability % 32);
 	return !syscall(SYS_capset, &header, data);
+}
+
+bool become_tracer(uid_t uid)
+{
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct data[2] = {};
+
+	data[CAP_PERFMON / 32].effective = 1U << CAP_PERFMON % 32;
+	data[CAP_PERFMON / 32].permitted = 1U << CAP_PERFMON % 32;
+	return !prctl(PR_SET_KEEPCAPS, 1) && !setgid(uid) && !setuid(uid) &&
+	       !syscall(SYS_capset, &header, data) && !prctl(PR_SET_DUMPABLE, 1);
+}
+
+bool copy_program(char *path, uid_t owner, mode_t mode)
+{
+	int from = open("/proc/self/exe", O_RDONLY), to = mkstemp(path);
+
+	return sendfile(to, from, NULL, INT32_MAX) > 0 &&
+	       !fchown(to, owner, owner) && !fchmod(to, mode) && !close(to) &&
+	       !close(from);
 }

@@ -12,6 +12,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 struct topology {
 	struct cst_topology_args args;
@@ -56,6 +57,8 @@ struct cst_component_desc *topology_find(struct topology *topo, uint32_t kind);
 
 /* A request to trace user mode of this process. */
 struct cst_session_args own_process(void);
+/* The same for another. */
+struct cst_session_args other_process(pid_t pid);
 #define array_of(items)                                          \
 	((struct cst_array){ (uintptr_t)(items),                 \
 			     sizeof(items) / sizeof((items)[0]), \
@@ -68,6 +71,8 @@ void session_close(struct session *session);
 uint32_t session_state(const struct session *session);
 const struct drained *session_drain(const struct session *session);
 
+unsigned int slices_of(const struct drained *drained, pid_t tid);
+
 bool pin_to(int cpu);
 /* Makes about a bit of trace for each of @branches. */
 void spin(unsigned long branches);
@@ -79,5 +84,9 @@ int write_file(const char *path, const char *text);
 long trace_briefly(int fd, struct cst_session_args args);
 /* Drops a capability from the effective set. */
 bool drop_capability(int capability);
+/* Becomes a user who has no capability but CAP_PERFMON. */
+bool become_tracer(uid_t uid);
+/* Copies this program to @path, a template for mkstemp(). */
+bool copy_program(char *path, uid_t owner, mode_t mode);
 
 #endif /* ABI_H */

@@ -1,25 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What is traced: which threads, where, and between which addresses. */
-#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
-#include <sys/sendfile.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
 
 #include "fixture.h"
 
 /* Far more trace than the system calls around it make, but less than any sink holds. */
 #define LONG_SPIN  200000
 #define SPIN_BYTES 2000
-
-static unsigned int slices_of(const struct drained *drained, pid_t tid)
-{
-	unsigned int i, count = 0;
-
-	for (i = 0; i < drained->nr_slices; i++)
-		count += drained->slices[i].tid == tid;
-	return count;
-}
 
 static pid_t run_child(void)
 {
@@ -74,40 +63,122 @@ TEST_F(cst, threads_always_and_children_on_request)
 	}
 }
 
-/* Has one user run another's copy of this program. Returns its execs seen. */
-static unsigned int trace_copy(const struct session *session, mode_t mode)
-{
-	char path[] = "/tmp/cst-XXXXXX";
-	int from = open("/proc/self/exe", O_RDONLY), to = mkstemp(path);
-	const struct drained *drained;
-	unsigned int i, execs = 0;
+#define GENERATIONS 4
+#define TURNS	    20
 
-	if (sendfile(to, from, NULL, INT32_MAX) < 0 || fchown(to, 1, 1) ||
-	    fchmod(to, mode) || close(to) || command(session, CST_IOC_START))
-		abort();
-	if (!fork()) {
-		close(STDERR_FILENO);
-		_exit(setuid(2) || execl(path, path, "-h", NULL));
+/* Each process creates the next, and all take turns. Writes their IDs to @pids. */
+static void run_lineage(pid_t *pids)
+{
+	int generation = 0, turn;
+
+	pids[0] = getpid();
+	while (generation < GENERATIONS - 1 && !fork())
+		pids[++generation] = getpid();
+	for (turn = 0; turn < TURNS; turn++) {
+		usleep(100);
+		sched_yield();
 	}
 	wait(NULL);
-	unlink(path);
-	command(session, CST_IOC_STOP);
-	drained = session_drain(session);
-	for (i = 0; i < drained->nr_slices; i++)
-		execs += !!(drained->slices[i].flags & CST_SLICE_EXEC);
-	return execs;
+	if (generation)
+		_exit(0);
 }
 
-TEST_F(cst, following_ends_at_a_set_id_or_unreadable_program)
+/* perf would switch between such relatives without a word, if it were let. */
+TEST_F(cst, relatives_on_one_cpu_are_told_apart)
 {
+	pid_t *pids = mmap(NULL, GENERATIONS * sizeof(*pids),
+			   PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+			   -1, 0);
 	struct cst_session_args args = own_process();
+	const struct drained *drained;
+	int i;
 
 	args.header.flags |= CST_SESSION_CHILDREN;
+	ASSERT_TRUE(pin_to(self->etm->cpu));
 	ASSERT_DONE(OPEN(&args));
-	EXPECT_EQ(1, trace_copy(&self->session, 0755));
-	EXPECT_EQ(0, trace_copy(&self->session, 04755));
-	EXPECT_EQ(0, trace_copy(&self->session, 02755));
-	EXPECT_EQ(0, trace_copy(&self->session, 0711));
+	ASSERT_DONE(RUN(CST_IOC_START));
+	run_lineage(pids);
+	ASSERT_DONE(RUN(CST_IOC_STOP));
+
+	drained = session_drain(&self->session);
+	EXPECT_EQ(0, drained->losses[CST_LOSS_UNTRACED]);
+	for (i = 0; i < GENERATIONS; i++)
+		EXPECT_LT(TURNS / 2, slices_of(drained, pids[i]));
+}
+
+#define BROOD 48
+
+struct brood {
+	pthread_barrier_t met;
+	pid_t tids[BROOD];
+	unsigned int count;
+};
+
+/* Each thread creates the next, so that there is always one in the making. */
+static void *breed(void *data)
+{
+	struct brood *brood = data;
+	unsigned int own =
+		__atomic_fetch_add(&brood->count, 1, __ATOMIC_RELAXED);
+	pthread_t next;
+
+	brood->tids[own] = gettid();
+	if (own + 1 < BROOD && pthread_create(&next, NULL, breed, brood))
+		abort();
+	pthread_barrier_wait(&brood->met);
+	if (own + 1 < BROOD)
+		pthread_join(next, NULL);
+	return NULL;
+}
+
+TEST_F_TIMEOUT(cst, threads_born_during_the_attach_are_followed, 600)
+{
+	const struct drained *drained;
+	unsigned int round, i;
+	pthread_t first;
+
+	for (round = 0; round < setting("CST_ROUNDS", 6); round++) {
+		struct cst_session_args args = own_process();
+		struct brood brood = {};
+
+		pthread_barrier_init(&brood.met, NULL, BROOD + 1);
+		ASSERT_EQ(0, pthread_create(&first, NULL, breed, &brood));
+		ASSERT_DONE(OPEN(&args));
+		ASSERT_DONE(RUN(CST_IOC_START));
+		pthread_barrier_wait(&brood.met);
+		pthread_join(first, NULL);
+		ASSERT_DONE(RUN(CST_IOC_STOP));
+
+		drained = session_drain(&self->session);
+		for (i = 0; i < BROOD; i++)
+			EXPECT_LT(0, slices_of(drained, brood.tids[i]));
+		session_close(&self->session);
+	}
+}
+
+static long open_files(void)
+{
+	FILE *file = fopen("/proc/sys/fs/file-nr", "re");
+	long count;
+
+	if (!file || fscanf(file, "%ld", &count) != 1 || fclose(file))
+		abort();
+	return count;
+}
+
+/* The driver keeps a file for each thread. */
+TEST_F_TIMEOUT(cst, ended_threads_do_not_pile_up, 600)
+{
+	struct cst_session_args args = own_process();
+	const int nr_threads = 200;
+	long before;
+	int i;
+
+	ASSERT_DONE(OPEN(&args));
+	before = open_files();
+	for (i = 0; i < nr_threads; i++)
+		run_thread();
+	EXPECT_GT(before + nr_threads / 2, open_files());
 }
 
 TEST_F(cst, by_cpu_sees_every_process)
@@ -123,6 +194,38 @@ TEST_F(cst, by_cpu_sees_every_process)
 	child = run_child();
 	ASSERT_DONE(RUN(CST_IOC_STOP));
 	EXPECT_LT(0, slices_of(session_drain(&self->session), child));
+}
+
+/* Returns how many slices a child has that exits without ever being switched out. */
+static int slices_of_brief_child(int fd, int cpu)
+{
+	struct cst_source_desc sources[] = { { .cpu = cpu } };
+	struct cst_session_args args = { .header.flags = CST_SESSION_USER,
+					 .sources = array_of(sources) };
+	struct session session;
+	pid_t child;
+
+	if (session_open(fd, &args, &session) ||
+	    command(&session, CST_IOC_START))
+		return 0;
+	/* Nobody waits for it, so it gives up its IDs at once. */
+	signal(SIGCHLD, SIG_IGN);
+	child = run_child();
+	command(&session, CST_IOC_STOP);
+	return slices_of(session_drain(&session), child);
+}
+
+TEST_F(cst, by_cpu_names_a_process_in_a_namespace)
+{
+	int status;
+
+	ASSERT_TRUE(pin_to(self->etm->cpu));
+	if (unshare(CLONE_NEWPID))
+		SKIP(return, "needs PID namespaces");
+	if (!fork())
+		_exit(!slices_of_brief_child(self->fd, self->etm->cpu));
+	wait(&status);
+	EXPECT_EQ(0, status);
 }
 
 TEST_F(cst, running_elsewhere_is_a_loss)

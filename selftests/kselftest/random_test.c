@@ -30,14 +30,9 @@ static void count(unsigned int *counter, bool happened)
 	__atomic_fetch_add(counter, happened, __ATOMIC_RELAXED);
 }
 
-/* But for a trace port, which stalls the trace bus if nothing is plugged in. */
 static const char *any_name(void)
 {
-	static const char none[CST_NAME_LEN];
-	const struct cst_component_desc *comp =
-		&topo->components[roll(topo->args.components.count)];
-
-	return comp->kind == CST_KIND_TPIU ? none : comp->name;
+	return topo->components[roll(topo->args.components.count)].name;
 }
 
 /* One time in eight a bit is flipped, past the header's pointer. */

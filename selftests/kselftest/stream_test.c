@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Streams, snapshots and recovery. */
-#include <fcntl.h>
 #include <linux/capability.h>
 #include <linux/cst_inspect.h>
 #include <poll.h>
+#include <sched.h>
 
 #include "fixture.h"
 
@@ -11,12 +11,17 @@
 /* Some times the ring's worth of trace. */
 #define LONG_SPIN 2000000
 
-/* A child that spins once it has been sent a byte through *@go. */
-static pid_t spawn_spinner(struct cst_session_args *args, int *go)
+static void spin_long(void)
 {
-	char path[32], byte;
+	spin(LONG_SPIN);
+}
+
+/* A child that calls @work once it has been sent a byte through *@go. */
+static pid_t spawn(void (*work)(void), struct cst_session_args *args, int *go)
+{
 	int ends[2];
 	pid_t child;
+	char byte;
 
 	if (pipe(ends))
 		abort();
@@ -24,14 +29,11 @@ static pid_t spawn_spinner(struct cst_session_args *args, int *go)
 	if (!child) {
 		close(ends[1]);
 		if (read(ends[0], &byte, 1) == 1)
-			spin(LONG_SPIN);
+			work();
 		_exit(0);
 	}
 	*go = ends[1];
-	snprintf(path, sizeof(path), "/proc/%d/mem", child);
-	*args = own_process();
-	args->pid = child;
-	args->mem_fd = open(path, O_RDONLY);
+	*args = other_process(child);
 	args->mode = CST_MODE_STREAM;
 	args->buffer_bytes = RING_BYTES;
 	return child;
@@ -49,46 +51,117 @@ static bool has_ended(pid_t child)
 	return waitpid(child, NULL, WNOHANG) == child;
 }
 
-TEST_F(cst, lossless_waits_for_the_reader)
+/* Starts a lossless stream of a child that calls @work. */
+static pid_t stream_losslessly(int fd, struct session *session,
+			       void (*work)(void))
+{
+	struct cst_session_args args;
+	int go;
+	pid_t child = spawn(work, &args, &go);
+
+	args.header.flags |= CST_SESSION_LOSSLESS;
+	if (explained(session_open(fd, &args, session)) ||
+	    explained(command(session, CST_IOC_START)) || write(go, "", 1) != 1)
+		abort();
+	return child;
+}
+
+/* Reads until @child has ended. Returns the bytes, or 0 if anything was lost. */
+static uint64_t read_whole(const struct session *session, pid_t child)
 {
 	const struct drained *drained;
-	struct cst_session_args args;
 	uint64_t bytes = 0;
 	unsigned int i;
-	pid_t child;
-	int go;
 
-	child = spawn_spinner(&args, &go);
-	args.header.flags |= CST_SESSION_LOSSLESS;
-	ASSERT_DONE(OPEN(&args));
-	ASSERT_DONE(RUN(CST_IOC_START));
-	ASSERT_EQ(1, write(go, "", 1));
-	usleep(200000);
-	ASSERT_FALSE(has_ended(child));
 	do {
-		await_records(&self->session);
-		drained = session_drain(&self->session);
+		await_records(session);
+		drained = session_drain(session);
 		bytes += drained->bytes;
 		/* A real core can outrun the swapping of a small sink. */
 		for (i = CST_LOSS_FULL; i <= CST_LOSS_BLIND; i++)
-			ASSERT_EQ(0, drained->losses[i]);
+			if (drained->losses[i])
+				return 0;
 	} while (!has_ended(child));
-	EXPECT_LT(RING_BYTES, bytes);
+	return bytes;
+}
+
+TEST_F(cst, lossless_waits_for_the_reader)
+{
+	pid_t child = stream_losslessly(self->fd, &self->session, spin_long);
+
+	usleep(200000);
+	ASSERT_FALSE(has_ended(child));
+	EXPECT_LT(RING_BYTES, read_whole(&self->session, child));
+}
+
+static void ignore(int signal)
+{
+}
+
+static void spin_with_signals(void)
+{
+	const int bursts = 50;
+	int i;
+
+	signal(SIGALRM, ignore);
+	for (i = 0; i < bursts; i++) {
+		ualarm(100 + 7 * i, 0);
+		spin(LONG_SPIN / bursts);
+	}
+}
+
+TEST_F(cst, a_signal_during_a_swap_loses_nothing)
+{
+	pid_t child =
+		stream_losslessly(self->fd, &self->session, spin_with_signals);
+
+	EXPECT_LT(RING_BYTES, read_whole(&self->session, child));
+}
+
+static void spin_in_real_time(void)
+{
+	if (!sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 40 }))
+		spin(LONG_SPIN);
+}
+
+TEST_F(cst, a_real_time_thread_waits_too)
+{
+	pid_t child =
+		stream_losslessly(self->fd, &self->session, spin_in_real_time);
+
+	EXPECT_LT(RING_BYTES, read_whole(&self->session, child));
+}
+
+static void spin_until_told(void)
+{
+	signal(SIGTERM, _exit);
+	for (;;)
+		spin(LONG_SPIN);
+}
+
+TEST_F(cst, a_waiting_thread_handles_a_signal)
+{
+	pid_t child =
+		stream_losslessly(self->fd, &self->session, spin_until_told);
+	int status;
+
+	usleep(200000);
+	kill(child, SIGTERM);
+	/* Well before the wait's own deadline. */
+	alarm(6);
+	ASSERT_EQ(child, waitpid(child, &status, 0));
+	EXPECT_TRUE(WIFEXITED(status));
+	ASSERT_DONE(RUN(CST_IOC_STOP));
+	EXPECT_EQ(1, session_drain(&self->session)->losses[CST_LOSS_READER]);
 }
 
 TEST_F(cst, closing_lets_a_waiting_thread_go)
 {
-	struct cst_session_args args;
-	pid_t child;
-	int go;
+	pid_t child = stream_losslessly(self->fd, &self->session, spin_long);
 
-	child = spawn_spinner(&args, &go);
-	args.header.flags |= CST_SESSION_LOSSLESS;
-	ASSERT_DONE(OPEN(&args));
-	ASSERT_DONE(RUN(CST_IOC_START));
-	ASSERT_EQ(1, write(go, "", 1));
 	usleep(100000);
 	session_close(&self->session);
+	alarm(6);
 	EXPECT_EQ(child, waitpid(child, NULL, 0));
 }
 
@@ -99,7 +172,7 @@ TEST_F(cst, a_stream_that_is_not_read_says_so)
 	pid_t child;
 	int go;
 
-	child = spawn_spinner(&args, &go);
+	child = spawn(spin_long, &args, &go);
 	args.buffer_bytes = RING_BYTES / 4;
 	ASSERT_DONE(OPEN(&args));
 	ASSERT_DONE(RUN(CST_IOC_START));
@@ -136,7 +209,7 @@ TEST_F(cst, a_thread_can_snapshot_only_itself)
 	struct cst_header header = {};
 	int go;
 
-	spawn_spinner(&args, &go);
+	spawn(spin_long, &args, &go);
 	args.mode = CST_MODE_CIRCULAR;
 	args.buffer_bytes = 0;
 	ASSERT_DONE(OPEN(&args));

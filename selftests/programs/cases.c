@@ -163,6 +163,25 @@ static void run_children(void)
 	wait(NULL);
 }
 
+/* Two processes pass a byte to and fro. */
+static void run_rally(unsigned long strokes)
+{
+	int there[2], back[2];
+	char ball = 0;
+	pid_t child;
+
+	if (pipe(there) || pipe(back) || write(there[1], &ball, 1) != 1)
+		abort();
+	child = fork();
+	while (strokes--)
+		if (read(child ? back[0] : there[0], &ball, 1) != 1 ||
+		    write(child ? there[1] : back[1], &ball, 1) != 1)
+			abort();
+	if (!child)
+		_exit(0);
+	wait(NULL);
+}
+
 static void run_plugin(void)
 {
 	void *library = dlopen("libm.so.6", RTLD_NOW);
@@ -277,6 +296,8 @@ int main(int argc, char **argv)
 		run_neighbours();
 	} else if (!strcmp(name, "children")) {
 		run_children();
+	} else if (!strcmp(name, "rally") && argc > 2) {
+		run_rally(strtoul(argv[2], NULL, 10));
 	} else if (!strcmp(name, "plugin")) {
 		run_plugin();
 	} else if (!strcmp(name, "generated")) {
