@@ -110,8 +110,7 @@ void cst_follower_reap(struct cst_follower *follower)
 	hlist_move_list(&follower->ended, &ended);
 	raw_spin_unlock_irq(&follower->lock);
 
-	hlist_for_each_entry_safe(thread, next, &ended, node)
-	{
+	hlist_for_each_entry_safe(thread, next, &ended, node) {
 		cst_pmu_detach(thread);
 		cst_recall_disarm(thread);
 		cst_thread_put(thread);
@@ -124,8 +123,9 @@ static bool follower_has(struct cst_follower *follower, struct task_struct *task
 
 	raw_spin_lock_irq(&follower->lock);
 	hash_for_each_possible(follower->threads, thread, node,
-			       (unsigned long)task) if (thread->task ==
-							task) break;
+			       (unsigned long)task)
+		if (thread->task == task)
+			break;
 	raw_spin_unlock_irq(&follower->lock);
 	return thread;
 }

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 /* Capstone's releases differ in whether pkg-config names this directory or its parent. */
-#if __has_include(<capstone.h>)
+#if __has_include("capstone.h")
 #include <capstone.h>
 #else
 #include <capstone/capstone.h>
