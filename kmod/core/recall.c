@@ -86,11 +86,12 @@ static bool recall_wake_usher(const struct cst_thread *thread)
 
 	/*
 	 * perf's lock nests inside the scheduler's, so the waking is left to another
-	 * interrupt, which the CPU takes as soon as it returns from this one.
+	 * interrupt, which the CPU takes as soon as it returns from this one. A 32-bit
+	 * machine with a single CPU may have no such interrupt, and modules cannot ask.
 	 */
 	if (thread->in_perf) {
 		irq_work_queue(this_cpu_ptr(&usher_wakers));
-		return outranked && arch_irq_work_has_interrupt();
+		return outranked && (IS_ENABLED(CONFIG_ARM64) || num_possible_cpus() > 1);
 	}
 	usher_wake(NULL);
 	return outranked && need_resched();
