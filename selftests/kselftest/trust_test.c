@@ -219,7 +219,7 @@ TEST_F(cst, a_port_needs_a_receiver)
 			port = NULL;
 	if (!port)
 		SKIP(return, "needs a trace port with no receiver");
-	strcpy(args.sink, port->name);
+	memcpy(args.sink, port->name, sizeof(args.sink));
 	EXPECT_REFUSED(OPEN(&args), EOPNOTSUPP, CST_CAUSE_UNSUPPORTED);
 }
 
