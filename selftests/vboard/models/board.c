@@ -11,6 +11,10 @@
 
 struct board board = {
 	.settings = {
+		.instruction_ns = 1,
+		.access_ns = 150,
+		.link_rate = 1600,
+		.dirty_bytes = 0x10000,
 		.niden = 1,
 		.power_down = 1,
 		.layout_seed = 1,
@@ -97,7 +101,10 @@ static void end_access(struct vboard_region *region, char type, u32 offset,
 {
 	if (region == &control_region)
 		return;
-	board.accesses += region->read == coresight_read;
+	if (region->read == coresight_read) {
+		board.accesses++;
+		vboard_host_delay(board.settings.access_ns);
+	}
 	if (board.log && board.settings.log_registers)
 		fprintf(board.log, "%c %u %u %s %x %x\n", type,
 			board.initiator.cpu, board.initiator.thread,
@@ -205,6 +212,7 @@ const struct vboard_machine *vboard_init(unsigned int cpus)
 	board.cpus[0].awake = true;
 	with_nodes = read_options("options", true);
 	describe_board("board.dtb");
+	cache_reset();
 	power_update();
 	describe_for_guest(with_nodes);
 	read_options("options", false);

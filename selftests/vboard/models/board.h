@@ -27,6 +27,10 @@ typedef unsigned __int128 u128;
 
 #define NS_PER_SECOND 1000000000ULL
 
+/* The boards' /memreserve/. */
+#define RESERVED_RAM_OFFSET 0x30000000
+#define RESERVED_RAM_BYTES  0x10000
+
 #define ATB_TRIGGER_ID	  0x7d
 #define CLAIM_EXTERNAL	  BIT(0)
 #define CLAIM_SELF_HOSTED BIT(1)
@@ -88,7 +92,15 @@ enum trigger {
 	TRIGGER_EXTOUT0 = 32,
 };
 
+/* How a write by DMA meets the CPUs' cache. */
+struct dma {
+	bool snoops;
+	/* It is in the part of its buffer that the cache may still hold from zeroing. */
+	bool near_end;
+};
+
 struct component;
+struct etm_core;
 struct monitor_ops;
 struct trace_unit_ops;
 
@@ -149,6 +161,9 @@ struct component {
 	int devices[MAX_DEVICES]; /* TISCI's, likewise */
 	u32 ram_bytes;
 	u8 *ram;
+	unsigned int memory_bits; /* a TMC's width */
+	unsigned int coherent_port; /* an ETR's writes can reach the cache */
+	const struct etm_core *core; /* whose ETMv4 it is */
 	unsigned int input_ports;
 	struct component *inputs[MAX_INPUTS];
 	struct link outputs[MAX_OUTPUTS];
@@ -169,6 +184,7 @@ struct component {
 
 	/* Injected faults; they outlast a reset. */
 	unsigned int debugger, dead, ignore_writes, overflow, wrong_id, lacks;
+	unsigned int slow_stops;
 	const struct status_bit *stuck;
 	bool stuck_value;
 };
@@ -183,12 +199,13 @@ struct settings {
 	unsigned int log, log_kernel, log_thread, log_from_thread, log_registers;
 	unsigned int count_branches, count_instructions;
 	unsigned int zero_context_ids, zero_timestamps;
-	unsigned int link_rate, lazy_sync, niden;
+	unsigned int instruction_ns, access_ns, link_rate, dirty_bytes;
+	unsigned int lazy_sync, hasty_flush, niden;
 	unsigned int power_down, honor_pu, gate_resets;
 	unsigned int reboots, debug_reset;
 
-	unsigned int cpu_trace, trfcr, etm_sysreg, hide_context_ids, etm3,
-		sink_bytes;
+	unsigned int el2, kpti, cpu_trace, trfcr, etm_sysreg, hide_context_ids,
+		etm3, sink_bytes;
 	unsigned int os_lock_faults, rom_hazard, log_stimuli;
 
 	unsigned int layout_seed, stp_version, stp1, gtc_hz;
@@ -223,8 +240,8 @@ extern struct board board;
 extern const struct model etm_model, funnel_model, static_funnel_model,
 	replicator_model, static_replicator_model, etb_model, etf_model,
 	etr_model, tpiu_model, wired_tpiu_model, ptm_model, etm3_model,
-	etb10_model, cti_model, stm500_model, timestamp_model, rom_model,
-	opaque_model;
+	etb10_model, cti_model, stm500_model, timestamp_model,
+	timestamp_reader_model, rom_model, opaque_model;
 extern const struct model probe_model, aggregator_model, gtc_model, tbr_model,
 	tracer_model, stm_model, stm_ports_model, k2_tbr_model, ti_etb_model;
 
@@ -235,6 +252,13 @@ _Noreturn void board_refuse(const char *what, const char *why);
 					   ...);
 void board_resume(void);
 u32 stale_word(void);
+
+/* cache.c */
+void cache_reset(void);
+bool cache_is_ram(u64 address, size_t bytes);
+void cache_dma_write(u64 address, const void *data, size_t bytes,
+		     const struct dma *dma);
+void cache_dma_read(u64 address, void *data, size_t bytes);
 
 /* constant.c */
 void constants_create(void);
@@ -268,6 +292,9 @@ void cti_raise(struct component *c, enum trigger signal);
 struct component *component_at(int node);
 int describe_cpu_number(int node); /* or NONE */
 void describe_board(const char *path);
+
+/* etm-cores.c: NULL if there is none. */
+const struct etm_core *etm_core_named(const char *name);
 
 /* guest-tree.c */
 void describe_for_guest(bool with_nodes);

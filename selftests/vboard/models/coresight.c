@@ -4,7 +4,7 @@
  * tags, ID registers and the trace bus. Offsets and ID layouts are those in
  * Linux's coresight-etm4x.h and AMD UG1087.
  */
-#include "trace-unit.h"
+#include "units/trace-unit.h"
 
 #define OSLAR	 0x300
 #define PDSR	 0x314
@@ -39,6 +39,8 @@ static const u32 component_ids[] = {
 void coresight_reset(struct component *c)
 {
 	memset(c + 1, 0, c->model->state_bytes - sizeof(*c));
+	if (c->model->trace_unit)
+		link_leave(c);
 	c->locked = true;
 	c->stale = false;
 	c->claim = 0;

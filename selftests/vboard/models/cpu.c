@@ -5,7 +5,7 @@
 #include "board.h"
 #include "ti/bus.h"
 #include "ti/tisci.h"
-#include "trace-unit.h"
+#include "units/trace-unit.h"
 
 static const char *const exception_names[] = {
 	[VBOARD_SVC] = "svc",
@@ -148,8 +148,10 @@ void vboard_cpu_off(unsigned int index)
 {
 	struct cpu *cpu = &board.cpus[index];
 
-	if (cpu->etm)
+	if (cpu->etm) {
 		unit(cpu)->cpu_stops(cpu->etm);
+		link_leave(cpu->etm);
+	}
 	cpu->awake = false;
 	power_update();
 }

@@ -30,6 +30,7 @@ static const struct model *const models[] = {
 	&cti_model,
 	&stm500_model,
 	&timestamp_model,
+	&timestamp_reader_model,
 	&rom_model,
 	&opaque_model,
 	&probe_model,
@@ -71,6 +72,7 @@ static void describe_machine(struct vboard_machine *machine)
 	machine->ram_address = address(fdt_path_offset(fdt, "/memory"), 0);
 	machine->uart = device(next_compatible(-1, "arm,pl011"));
 	machine->gates = device(next_compatible(-1, "arm,pl061"));
+	machine->el2 = board.settings.el2;
 	machine->trfcr = board.settings.trfcr;
 	machine->etm_system_registers = board.settings.etm_sysreg;
 	machine->hide_context_ids = board.settings.hide_context_ids;
@@ -96,6 +98,14 @@ static int next_cpu(int after)
 					     sizeof("cpu"));
 }
 
+/* The emulator lacks some cores, and its Cortex-A76 alone has VHE. */
+static const char *emulated_core(int node, const char *own)
+{
+	if (board.settings.el2)
+		return "cortex-a76";
+	return strdup(fdt_getprop(fdt, node, "vboard,emulated-as", NULL) ?: own);
+}
+
 static void describe_cpus(void)
 {
 	for (int node = next_cpu(-1); node >= 0; node = next_cpu(node)) {
@@ -105,13 +115,18 @@ static void describe_cpus(void)
 
 		if (cpu == VBOARD_MAX_CPUS)
 			refuse_node(node, "too many CPUs");
-		if (!compatible || strncmp(compatible, "arm,", 4))
-			refuse_node(node, "not an Arm CPU");
-		board.machine.cpu_models[cpu] = strdup(compatible + 4);
+		if (!compatible || !strchr(compatible, ','))
+			refuse_node(node, "its compatible names no core");
+		board.machine.cpu_models[cpu] =
+			emulated_core(node, strchr(compatible, ',') + 1);
 		cpu_nodes[cpu] = node;
 		board.machine.mpidr[cpu] = cell(node, "reg", 1, 0);
-		board.cpus[cpu].cluster = field(board.machine.mpidr[cpu], 8, 8);
+		board.cpus[cpu].cluster =
+			cell(node, "vboard,cluster", 0,
+			     field(board.machine.mpidr[cpu], 8, 8));
 	}
+	if (board.settings.el2 && has_property(0, "vboard,architecture"))
+		board_refuse("el2", "the board has 32 bits");
 	if (board.present_cpus > described_cpus)
 		board_refuse("--cpus", "more than the board has");
 }
@@ -134,6 +149,15 @@ static const struct model *find_model(int node, const char *name)
 	refuse_node(node, "unknown vboard,model");
 }
 
+/* A core whose trace unit is not known gets the Cortex-A53's, or under VHE the A55's. */
+static const struct etm_core *default_core(unsigned int cpu)
+{
+	if (board.settings.el2)
+		return etm_core_named("cortex-a55");
+	return etm_core_named(board.machine.cpu_models[cpu]) ?:
+		       etm_core_named("cortex-a53");
+}
+
 static void attach_cpu(struct component *c, int node)
 {
 	c->cpu = NONE;
@@ -143,6 +167,7 @@ static void attach_cpu(struct component *c, int node)
 	if (c->cpu == NONE)
 		refuse_node(node, "an ETM needs a cpu");
 	board.cpus[c->cpu].etm = c;
+	c->core = default_core(c->cpu);
 }
 
 /* A second string is for the board with STP 1.0. */
@@ -198,6 +223,8 @@ static struct component *create_component(int node, const struct model *model)
 	c->devtype = cell(node, "vboard,devtype", 0, model->devtype);
 	c->ram_bytes = ram_bytes;
 	c->ram = (u8 *)c + model->state_bytes;
+	c->coherent_port = has_property(node, "dma-coherent");
+	c->memory_bits = cell(node, "vboard,memory-bits", 0, 0);
 	c->input_ports = cell(node, "vboard,input-ports", 0, 1);
 	c->cluster = cell(node, "vboard,cluster", 0, NONE);
 	c->gate = cell(follow(node, "clocks"), "enable-gpios", 1, NONE);

@@ -188,10 +188,9 @@ static void etb_accept(struct component *c, unsigned int port,
 		formatter_put(&to_etb(c)->formatter, beat->id, beat->data[i]);
 }
 
-/* A claimed sink may be disabled for a moment while its owner drains it. */
 static bool etb_leads_to_sink(struct component *c, unsigned int port, u8 id)
 {
-	return to_etb(c)->enabled || c->claim & CLAIM_SELF_HOSTED;
+	return to_etb(c)->enabled;
 }
 
 static const struct status_bit etb_status_bits[] = {

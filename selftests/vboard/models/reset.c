@@ -43,6 +43,7 @@ void vboard_reset(void)
 		reset_component(*c);
 	for (unsigned int cpu = 0; cpu < board.present_cpus; cpu++)
 		board.cpus[cpu].awake = cpu == 0;
+	cache_reset();
 	power_update();
 	gates_reset();
 	secure_proxy_reset();

@@ -9,7 +9,7 @@
 #include "board.h"
 #include "ti/cpt1.h"
 #include "ti/tisci.h"
-#include "trace-unit.h"
+#include "units/trace-unit.h"
 
 struct number {
 	const char *name;
@@ -17,11 +17,14 @@ struct number {
 	unsigned int max;
 };
 
-#define SETTING(member) offsetof(struct settings, member)
+#define MAX_INSTRUCTION_NS 100
+#define SETTING(member)	   offsetof(struct settings, member)
 
 /* These are fixed once the board is built. */
 static const struct number shaping_numbers[] = {
 	{ "count-instructions", SETTING(count_instructions), 1 },
+	{ "el2", SETTING(el2), 1 },
+	{ "kpti", SETTING(kpti), 1 },
 	{ "cpu-trace", SETTING(cpu_trace), 1 },
 	{ "trfcr", SETTING(trfcr), 1 },
 	{ "etm-sysreg", SETTING(etm_sysreg), 1 },
@@ -48,7 +51,11 @@ static const struct number board_numbers[] = {
 	{ "log-stimuli", SETTING(log_stimuli), 1 },
 	{ "zero-context-ids", SETTING(zero_context_ids), 1 },
 	{ "zero-timestamps", SETTING(zero_timestamps), 1 },
+	{ "instruction-ns", SETTING(instruction_ns), MAX_INSTRUCTION_NS },
+	{ "access-ns", SETTING(access_ns), 1000000 },
 	{ "link-rate", SETTING(link_rate), INT_MAX },
+	{ "dirty-bytes", SETTING(dirty_bytes), INT_MAX },
+	{ "hasty-flush", SETTING(hasty_flush), 1 },
 	{ "lazy-sync", SETTING(lazy_sync), 1 },
 	{ "niden", SETTING(niden), 1 },
 	{ "power-down", SETTING(power_down), 1 },
@@ -91,6 +98,8 @@ static const struct number component_numbers[] = {
 	{ "dead", offsetof(struct component, dead), 1 },
 	{ "ignore-writes", offsetof(struct component, ignore_writes), 1 },
 	{ "overflow", offsetof(struct component, overflow), INT_MAX },
+	{ "slow-stops", offsetof(struct component, slow_stops), INT_MAX },
+	{ "coherent-port", offsetof(struct component, coherent_port), 1 },
 	{ "wrong-id", offsetof(struct component, wrong_id), 1 },
 	{ "clock-hz", offsetof(struct component, clock_hz), INT_MAX },
 	{},
@@ -210,6 +219,33 @@ static const char *set_lacks(struct component *only, char *list)
 	return NULL;
 }
 
+/* Without a component it is for all ETMv4s. */
+static const char *set_core(struct component *only, const char *name)
+{
+	const struct etm_core *core = etm_core_named(name);
+
+	if (only && only->model != &etm_model)
+		return "only an ETMv4 is that of a core";
+	if (!core)
+		return "no such core";
+	for (struct component **c = board.components; *c; c++)
+		if (!only || only == *c)
+			(*c)->core = core;
+	return NULL;
+}
+
+static const char *set_instruction_ns(const char *value)
+{
+	unsigned int ns;
+
+	if (parse_number(value, MAX_INSTRUCTION_NS, &ns) || !ns)
+		return "an instruction takes from 1 to 100 ns";
+	if (!vboard_host_pace(ns))
+		return "this board needs --set count-instructions=1";
+	board.settings.instruction_ns = ns;
+	return NULL;
+}
+
 static const char *set_stale(struct component *c, const char *value)
 {
 	if (strcmp(value, "1"))
@@ -240,8 +276,16 @@ static const char *assign(struct component *c, const char *key, char *value)
 	if (c && !strcmp(key, "wrong-id") &&
 	    (c->model == &tracer_model || c->model == &stm_model))
 		return "no ID is known for it";
+	if (c && !strcmp(key, "slow-stops") && c->model != &etm_model)
+		return "only an ETMv4 can be slow to stop";
+	if (c && !strcmp(key, "coherent-port") && c->model != &etr_model)
+		return "only an ETR writes to memory";
+	if (number == &board.settings.instruction_ns)
+		return set_instruction_ns(value);
 	if (number)
 		return parse_number(value, max, number);
+	if (!strcmp(key, "core"))
+		return set_core(c, value);
 	if (!strcmp(key, "lacks"))
 		return set_lacks(c, value);
 	if (c && !strcmp(key, "stuck"))

@@ -272,8 +272,10 @@ static void stm_describe(struct component *c, int node)
 		  .store = stimulus_store },
 		to_stm(c),
 	};
-	vboard_host_map(&stimulus.region, "stimulus", address(node, 1),
-			size(node, 1));
+	/* On some chips nobody has published where the ports are. */
+	if (size(node, 1))
+		vboard_host_map(&stimulus.region, "stimulus", address(node, 1),
+				size(node, 1));
 }
 
 static bool stm_flush(struct component *c)

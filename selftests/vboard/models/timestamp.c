@@ -7,6 +7,10 @@
 #define CNTCVU	0x00c
 #define CNTFID0 0x020
 
+/* In the frame that can only be read. */
+#define READER_CNTCVL 0x000
+#define READER_CNTCVU 0x004
+
 #define CNTCR_EN   BIT(0)
 #define CNTCR_BITS 0x3
 
@@ -105,4 +109,26 @@ const struct model timestamp_model = {
 	.write = generator_write,
 	.enabled = generator_enabled,
 	.leave_running = generator_leave_running,
+};
+
+static u32 reader_read(struct component *c, u32 offset)
+{
+	if (offset == READER_CNTCVL)
+		return count_now();
+	return offset == READER_CNTCVU ? count_now() >> 32 : 0;
+}
+
+static void reader_write(struct component *c, u32 offset, u32 value)
+{
+}
+
+/* The generator's second frame has the same IDs (Arm DDI 0480, table 3-246). */
+const struct model timestamp_reader_model = {
+	.name = "timestamp-reader",
+	.state_bytes = sizeof(struct component),
+	.part = 0x101,
+	.class = CLASS_PRIMECELL,
+	.management = MANAGE_IDS,
+	.read = reader_read,
+	.write = reader_write,
 };

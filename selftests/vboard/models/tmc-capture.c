@@ -4,8 +4,29 @@
 
 #include "tmc.h"
 
-/* Less than a frame cannot leave the formatter without a flush. */
-#define FIFO_HELD_BYTES 12
+/* The write is cached only if its attributes and the interconnect both allow that. */
+static void write_by_dma(struct tmc *tmc, u64 address, void *data, size_t bytes)
+{
+	const struct dma dma = {
+		.snoops = tmc->c.coherent_port &&
+			  tmc->axictl & AXICTL_CACHEABLE &&
+			  tmc->axictl & AXICTL_ALLOCATE,
+		.near_end = tmc->dba + tmc_bytes(tmc) - address <=
+			    board.settings.dirty_bytes,
+	};
+
+	cache_dma_write(address, data, bytes, &dma);
+}
+
+static const char *dma_fault(const struct tmc *tmc, u64 address, size_t bytes,
+			     bool write)
+{
+	if (tmc->abandoned && write)
+		return "is in an earlier kernel's buffer";
+	if (!(tmc->axictl & AXICTL_NON_SECURE))
+		return "is secure, which AUTHSTATUS does not allow";
+	return cache_is_ram(address, bytes) ? NULL : "is outside RAM";
+}
 
 static bool memory_access(struct tmc *tmc, u64 address, void *data,
 			  size_t bytes, bool write)
@@ -20,18 +41,16 @@ static bool memory_access(struct tmc *tmc, u64 address, void *data,
 	}
 	if (tmc->memory_error)
 		return false;
-	if (tmc->abandoned && write)
-		error = "is in an earlier kernel's buffer";
-	else if (!(tmc->axictl & AXICTL_NON_SECURE))
-		error = "is secure, which AUTHSTATUS does not allow";
-	else if (!vboard_host_dma(address, data, bytes, write))
-		error = "is outside RAM";
+	error = dma_fault(tmc, address, bytes, write);
+	if (error)
+		violate(&tmc->c.region, "dma", "access to 0x%" PRIx64 " %s",
+			address, error);
+	else if (write)
+		write_by_dma(tmc, address, data, bytes);
 	else
-		return true;
-	violate(&tmc->c.region, "dma", "access to 0x%" PRIx64 " %s", address,
-		error);
-	tmc->memory_error = true;
-	return false;
+		cache_dma_read(address, data, bytes);
+	tmc->memory_error = error;
+	return !error;
 }
 
 /* Returns true if the pointer wrapped. */
@@ -55,28 +74,46 @@ static void fill(struct tmc *tmc, unsigned int bytes)
 		tmc->peak_bytes = tmc->level_bytes;
 }
 
-/* The trigger event comes TRG + 1 words after the trigger. */
-static void count_frame(struct tmc *tmc)
+static void start_counting(struct tmc *tmc)
+{
+	if (tmc->trigger == TMC_TRIGGER_AWAITED)
+		tmc->trigger = tmc->trg ? TMC_TRIGGER_COUNTING : TMC_TRIGGER_DUE;
+}
+
+/* The trigger event comes when TRG + 1 words of 32 bits have reached the memory. */
+static void count_written(struct tmc *tmc, unsigned int bytes)
 {
 	if (tmc->trigger != TMC_TRIGGER_COUNTING)
 		return;
-	if (tmc->trg < FRAME_BYTES / 4)
+	if (tmc->trg < bytes / 4)
 		tmc->trigger = TMC_TRIGGER_DUE;
-	tmc->trg -= MIN(tmc->trg, FRAME_BYTES / 4);
+	tmc->trg -= MIN(tmc->trg, bytes / 4);
 }
 
 static void store_frame(struct component *c, u8 *frame)
 {
 	struct tmc *tmc = to_tmc(c);
+	unsigned int bytes = tmc_word_bytes(tmc);
 
-	if (!memory_access(tmc, tmc->rwp, frame, FRAME_BYTES, true))
+	memcpy(tmc->word + tmc->word_used, frame, FRAME_BYTES);
+	tmc->word_used = (tmc->word_used + FRAME_BYTES) % bytes;
+	if (tmc->word_used ||
+	    !memory_access(tmc, tmc->rwp, tmc->word, bytes, true))
 		return;
-	if (advance(tmc, &tmc->rwp, FRAME_BYTES) && !tmc->wrapped) {
+	if (advance(tmc, &tmc->rwp, bytes) && !tmc->wrapped) {
 		tmc->wrapped = true;
 		cti_raise(c, TRIGGER_FULL);
 	}
-	fill(tmc, FRAME_BYTES);
-	count_frame(tmc);
+	fill(tmc, bytes);
+	count_written(tmc, bytes);
+}
+
+/* To the end of the frame, and then of the memory word (DDI 0461, 2.2.3). */
+static void pad(struct tmc *tmc)
+{
+	formatter_finish(&tmc->formatter);
+	while (tmc->word_used)
+		formatter_put(&tmc->formatter, 0, 0);
 }
 
 static const char *misconfiguration(const struct tmc *tmc)
@@ -88,8 +125,9 @@ static const char *misconfiguration(const struct tmc *tmc)
 		return "MODE is reserved";
 	if (tmc->mode != TMC_CIRCULAR && !formatted)
 		return "the FIFO modes need formatting";
-	if (!tmc->rsz || (tmc_bytes(tmc) | tmc->dba | tmc->rwp) % FRAME_BYTES)
-		return "the buffer is not made of whole, aligned frames";
+	if (!tmc->rsz ||
+	    (tmc_bytes(tmc) | tmc->dba | tmc->rwp) % tmc_word_bytes(tmc))
+		return "the buffer is not made of whole, aligned frames and memory words";
 	if (tmc->axictl & AXICTL_SCATTER_GATHER)
 		return "scatter-gather is not modelled";
 	return NULL;
@@ -98,7 +136,7 @@ static const char *misconfiguration(const struct tmc *tmc)
 static void halt(struct tmc *tmc, enum tmc_state state)
 {
 	if (tmc->state == TMC_RUNNING && tmc->mode != TMC_HARDWARE_FIFO)
-		formatter_finish(&tmc->formatter);
+		pad(tmc);
 	if (tmc->trigger != TMC_TRIGGER_DONE)
 		tmc->trigger = TMC_TRIGGER_AWAITED;
 	tmc->state = state;
@@ -119,6 +157,7 @@ void tmc_start(struct tmc *tmc)
 	tmc->rrp = tmc->rwp;
 	tmc->level_bytes = 0;
 	tmc->peak_bytes = 0;
+	tmc->word_used = 0;
 	tmc->wrapped = false;
 	tmc->memory_error = false;
 	tmc->trigger = TMC_TRIGGER_AWAITED;
@@ -171,9 +210,10 @@ void tmc_write_data(struct tmc *tmc, u32 word)
 	advance(tmc, &tmc->rwp, sizeof(word));
 }
 
+/* Less than a memory word cannot leave the formatter without a flush. */
 static void fifo_drain(struct tmc *tmc)
 {
-	while (tmc->level_bytes > (tmc->draining ? 0 : FIFO_HELD_BYTES)) {
+	while (tmc->level_bytes >= (tmc->draining ? 1 : tmc_word_bytes(tmc))) {
 		const struct beat *beat = &tmc->fifo[tmc->fifo_first];
 
 		if (!atb_ready(tmc->c.outputs, beat->id))
@@ -219,8 +259,8 @@ bool tmc_ready(struct component *c, unsigned int port, u8 id)
 	if (tmc->mode == TMC_HARDWARE_FIFO)
 		return tmc->level_bytes <
 		       MIN(tmc_bytes(tmc), MAX_FIFO_BEATS * 4);
-	/* Room for the frame that this beat may end, and for a stop. */
-	return tmc->level_bytes + 2 * FRAME_BYTES <= tmc_bytes(tmc);
+	/* Room for the word that this beat may end, and for a stop. */
+	return tmc->level_bytes + 2 * tmc_word_bytes(tmc) <= tmc_bytes(tmc);
 }
 
 static void mark_trigger(struct tmc *tmc, u32 reason)
@@ -252,9 +292,8 @@ void tmc_accept(struct component *c, unsigned int port, const struct beat *beat)
 		fifo_accept(tmc, beat);
 		return;
 	}
-	if (beat->id == ATB_TRIGGER_ID && tmc->mode == TMC_CIRCULAR &&
-	    tmc->trigger == TMC_TRIGGER_AWAITED)
-		tmc->trigger = TMC_TRIGGER_COUNTING;
+	if (beat->id == ATB_TRIGGER_ID && tmc->mode == TMC_CIRCULAR)
+		start_counting(tmc);
 	if (beat->id != ATB_TRIGGER_ID || !tmc->formatter.bypass)
 		for (unsigned int i = 0; i < beat->bytes; i++)
 			formatter_put(&tmc->formatter, beat->id, beat->data[i]);
@@ -275,8 +314,7 @@ void tmc_trigger(struct component *c, enum trigger signal)
 		tmc->flushing = true;
 		board.resume_wanted = true;
 	} else if (signal == TRIGGER_TRIGIN && tmc->mode == TMC_CIRCULAR) {
-		if (tmc->trigger == TMC_TRIGGER_AWAITED)
-			tmc->trigger = TMC_TRIGGER_COUNTING;
+		start_counting(tmc);
 		tmc->mark_wanted = true;
 		board.resume_wanted = true;
 	}
@@ -293,8 +331,9 @@ static bool sink_flush(struct tmc *tmc)
 	if (!atb_flush_inputs(&tmc->c, BIT(0)) || tmc->state != TMC_RUNNING)
 		return false;
 	mark_trigger(tmc, FFCR_TRIGONFL);
-	if (!tmc->formatter.bypass)
-		formatter_finish(&tmc->formatter);
+	/* A circular buffer is padded only when it stops (DDI 0461, table 2-2). */
+	if (tmc->mode == TMC_SOFTWARE_FIFO)
+		pad(tmc);
 	return true;
 }
 
@@ -305,6 +344,8 @@ void tmc_resume(struct component *c)
 	if (tmc->mark_wanted && tmc->state == TMC_RUNNING)
 		mark_trigger(tmc, FFCR_TRIGONTRIGIN);
 	tmc->mark_wanted = false;
+	if (tmc->trigger == TMC_TRIGGER_DUE && tmc->state == TMC_RUNNING)
+		trigger_event(tmc);
 	if (is_running_fifo(tmc))
 		fifo_drain(tmc);
 	if (!tmc->flushing ||
@@ -318,7 +359,6 @@ void tmc_resume(struct component *c)
 		halt(tmc, TMC_STOPPED);
 }
 
-/* A claimed sink may be disabled for a moment while its owner drains it. */
 bool tmc_leads_to_sink(struct component *c, unsigned int port, u8 id)
 {
 	struct tmc *tmc = to_tmc(c);
@@ -326,5 +366,5 @@ bool tmc_leads_to_sink(struct component *c, unsigned int port, u8 id)
 	if (tmc->mode == TMC_HARDWARE_FIFO)
 		return tmc->state != TMC_DISABLED &&
 		       atb_leads_to_sink(c->outputs, id);
-	return tmc->state != TMC_DISABLED || c->claim & CLAIM_SELF_HOSTED;
+	return tmc->state != TMC_DISABLED;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The TMC's registers, in its ETB, ETF and ETR configurations. */
 #include "tmc.h"
+#include "tree.h"
 
 #define RSZ	   0x004
 #define STS	   0x00c
@@ -36,15 +37,20 @@
 #define FFCR_BITS      0x3773
 #define AXICTL_BITS    0xfbf
 
-/* The memory is 32 bits wide; bits 7:6 are the configuration. */
-#define DEVID_ETB 0x0200
-#define DEVID_ETR 0x1a40
-#define DEVID_ETF 0x0280
+/* Bits 7:6 are the configuration, and bits 13:11 an ETR's write buffer of 8. */
+#define DEVID_ETB	     0x0000
+#define DEVID_ETR	     0x1840
+#define DEVID_ETF	     0x0080
+#define DEVID_MEMWIDTH_SHIFT 8
 /* Invasive debug is allowed in the non-secure state only. */
 #define AUTHSTATUS_ETR 0x23
 
-#define ABANDONED_BUFFER_OFFSET 0x30000000
-#define ABANDONED_BUFFER_WORDS	0x4000
+static void tmc_describe(struct component *c, int node)
+{
+	if (c->memory_bits < 32 || c->memory_bits > 8 * MAX_WORD_BYTES ||
+	    c->memory_bits & (c->memory_bits - 1))
+		refuse_node(node, "vboard,memory-bits is 32, 64, 128 or 256");
+}
 
 static void tmc_reset(struct component *c)
 {
@@ -62,7 +68,8 @@ static bool is_full(const struct tmc *tmc)
 
 static u32 status(const struct tmc *tmc)
 {
-	bool empty = !tmc->level_bytes && !tmc->formatter.used;
+	bool empty = !tmc->level_bytes && !tmc->formatter.used &&
+		     !tmc->word_used;
 
 	return (is_full(tmc) ? STS_FULL : 0) |
 	       (tmc->trigger == TMC_TRIGGER_DONE ? STS_TRIGGERED : 0) |
@@ -96,6 +103,16 @@ static u32 read_and_consume(struct tmc *tmc, u32 offset)
 	if (tmc->state != TMC_DISABLED)
 		tmc->peak_bytes = tmc->level_bytes;
 	return peak_words;
+}
+
+static u32 device_id(const struct tmc *tmc)
+{
+	u32 width = __builtin_ctz(tmc->c.memory_bits / 8)
+		    << DEVID_MEMWIDTH_SHIFT;
+
+	if (tmc_is_etr(tmc))
+		return DEVID_ETR | width;
+	return (tmc->c.model == &etf_model ? DEVID_ETF : DEVID_ETB) | width;
 }
 
 static u32 read_register(struct tmc *tmc, u32 offset)
@@ -140,9 +157,7 @@ static u32 read_register(struct tmc *tmc, u32 offset)
 	case AUTHSTATUS:
 		return tmc_is_etr(tmc) ? AUTHSTATUS_ETR : 0;
 	case DEVID:
-		if (tmc_is_etr(tmc))
-			return DEVID_ETR;
-		return tmc->c.model == &etf_model ? DEVID_ETF : DEVID_ETB;
+		return device_id(tmc);
 	default:
 		return 0;
 	}
@@ -210,11 +225,12 @@ static void configure(struct tmc *tmc, u32 offset, u32 value)
 	u32 word_mask = tmc_is_etr(tmc) ? ~0U : byte_mask / 4;
 
 	if (offset == RRP || offset == RWP) {
-		if (value % FRAME_BYTES)
+		if (value % tmc_word_bytes(tmc))
 			violate(&tmc->c.region, "config",
-				"pointer 0x%x is inside a frame", value);
+				"pointer 0x%x is inside a frame or a memory word",
+				value);
 		set_low(offset == RRP ? &tmc->rrp : &tmc->rwp,
-			value & byte_mask & -FRAME_BYTES);
+			value & byte_mask & -tmc_word_bytes(tmc));
 	} else if (offset == TRG) {
 		tmc->trg = value & word_mask;
 	} else if (offset == RWD) {
@@ -259,8 +275,8 @@ static void tmc_leave_running(struct component *c)
 	tmc->mode = TMC_CIRCULAR;
 	tmc->ffcr = FFCR_ENFT | FFCR_ENTI;
 	if (tmc_is_etr(tmc)) {
-		tmc->dba = board.machine.ram_address + ABANDONED_BUFFER_OFFSET;
-		tmc->rsz = ABANDONED_BUFFER_WORDS;
+		tmc->dba = board.machine.ram_address + RESERVED_RAM_OFFSET;
+		tmc->rsz = RESERVED_RAM_BYTES / 4;
 		tmc->axictl = AXICTL_NON_SECURE;
 		tmc->abandoned = true;
 	}
@@ -282,10 +298,10 @@ static const struct status_bit tmc_status_bits[] = {
 	{                                                                     \
 		.name = (model_name), .state_bytes = sizeof(struct tmc),      \
 		.part = 0x961, .devtype = (model_devtype),                    \
-		.status_bits = tmc_status_bits, .reset = tmc_reset,           \
-		.read = tmc_read, .write = tmc_write, .enabled = tmc_enabled, \
-		.leave_running = tmc_leave_running, .ready = tmc_ready,       \
-		.accept = tmc_accept, .flush = tmc_flush,                     \
+		.status_bits = tmc_status_bits, .describe = tmc_describe,     \
+		.reset = tmc_reset, .read = tmc_read, .write = tmc_write,     \
+		.enabled = tmc_enabled, .leave_running = tmc_leave_running,   \
+		.ready = tmc_ready, .accept = tmc_accept, .flush = tmc_flush, \
 		.trigger = tmc_trigger, .resume = tmc_resume,                 \
 		.leads_to_sink = tmc_leads_to_sink,                           \
 	}

@@ -20,9 +20,12 @@
 #define FFCR_STOPONTRIGEVT BIT(13)
 
 #define AXICTL_NON_SECURE     BIT(1)
+#define AXICTL_CACHEABLE      BIT(3)
+#define AXICTL_ALLOCATE	      (BIT(4) | BIT(5))
 #define AXICTL_SCATTER_GATHER BIT(7)
 
 #define RRD_NO_DATA    0xffffffff
+#define MAX_WORD_BYTES 32
 #define MAX_FIFO_BEATS 4096
 
 enum tmc_mode {
@@ -57,6 +60,9 @@ struct tmc {
 	u64 rrp, rwp, dba;
 
 	struct formatter formatter;
+	/* Frames that wait for the rest of a memory word. */
+	u8 word[MAX_WORD_BYTES];
+	unsigned int word_used;
 	enum tmc_trigger trigger;
 	u64 level_bytes, peak_bytes;
 	bool wrapped, memory_error;
@@ -83,6 +89,12 @@ static inline bool tmc_is_etr(const struct tmc *tmc)
 static inline u64 tmc_bytes(const struct tmc *tmc)
 {
 	return tmc->rsz * 4ULL;
+}
+
+/* The least that reaches its memory: whole frames, and a whole word. */
+static inline unsigned int tmc_word_bytes(const struct tmc *tmc)
+{
+	return MAX(FRAME_BYTES, tmc->c.memory_bits / 8);
 }
 
 /* tmc-capture.c */

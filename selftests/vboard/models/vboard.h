@@ -28,7 +28,7 @@ struct vboard_machine {
 	uint64_t gic_distributor, gic_cpu_interface;
 	struct vboard_device uart, gates, virtio[VBOARD_VIRTIOS];
 	unsigned int counter_hz; /* of the generic timer; 0 leaves the choice */
-	bool trfcr, etm_system_registers, hide_context_ids;
+	bool el2, trfcr, etm_system_registers, hide_context_ids;
 	void *guest_dtb;
 };
 
@@ -75,7 +75,7 @@ struct vboard_event {
 	enum vboard_isa from_isa, to_isa;
 	unsigned int bytes; /* of the branch */
 	bool links;
-	uint32_t context_id, thread;
+	uint32_t context_id, context_id_el2, thread;
 	uint32_t trfcr; /* allows all, on a CPU without one */
 	enum vboard_exception exception;
 	uint64_t syscall;
@@ -104,6 +104,8 @@ void vboard_etm_write(struct vboard_initiator who, uint32_t offset,
 		      uint64_t value);
 void vboard_cpu_event(unsigned int cpu, const struct vboard_event *event);
 void vboard_cpu_access(const struct vboard_access *access);
+/* A CPU cleans or invalidates the cache line that holds this byte. */
+void vboard_cache_maintain(uint64_t ram_offset, bool clean, bool invalidate);
 /* Returns false if the CPU keeps its state. Its next event wakes it. */
 bool vboard_cpu_suspend(unsigned int cpu);
 void vboard_cpu_off(unsigned int cpu);
@@ -121,8 +123,9 @@ void vboard_host_interrupt(unsigned int spi, bool level);
 void vboard_host_watch_bus(bool watched);
 /* Only a watched CPU reports events. */
 void vboard_host_watch(unsigned int cpu, bool watched);
-/* Returns false, and does nothing, unless the whole range is RAM. */
-bool vboard_host_dma(uint64_t address, void *data, size_t bytes, bool write);
+/* RAM as the CPUs see it. The pointer is only for reading. */
+void *vboard_host_ram(uint64_t *bytes);
+void vboard_host_write_ram(uint64_t offset, const void *data, size_t bytes);
 /* At a virtual address of the CPU whose event is being handled. */
 void vboard_host_read_code(uint64_t address, void *data, size_t bytes);
 /* Given the calling process's ID, find where this kernel keeps such IDs. */
@@ -132,7 +135,13 @@ void vboard_host_freeze(void);
 /* Stop all CPUs now; vboard_reset() follows. */
 void vboard_host_reset(void);
 uint64_t vboard_host_time_ns(void);
-/* Of all CPUs. Returns false unless the guest's clock counts instructions. */
+
+/* These need a clock that counts instructions. Two return false without one. */
+
+/* Of all CPUs. */
 bool vboard_host_instructions(uint64_t *count);
+bool vboard_host_pace(unsigned int instruction_ns);
+/* The CPU whose access or event is being handled waits. */
+void vboard_host_delay(uint64_t ns);
 
 #endif

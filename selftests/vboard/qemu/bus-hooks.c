@@ -2,9 +2,11 @@
 /*
  * Report the CPUs' loads and stores. The calls are in the translated code only
  * while somebody listens; to add or remove them, all of it is thrown away.
+ * Maintenance of the data cache is always reported.
  */
 #include "qemu/osdep.h"
 #include "cpu.h"
+#include "cpregs.h"
 #include "exec/exec-all.h"
 #include "exec/helper-proto.h"
 
@@ -58,24 +60,35 @@ static void count_unheard(void)
 	vboard_unlock();
 }
 
+/* Returns false if the address is not that of RAM. */
+static bool find_in_ram(CPUArchState *env, uint64_t address, int mmu_index,
+			uint64_t *offset)
+{
+	CPUTLBEntryFull *page;
+	void *host;
+
+	probe_access_full(env, address, MMU_DATA_LOAD, mmu_index, true, &host,
+			  &page, 0);
+	if (!page || page->phys_addr - ram_address >= ram_bytes)
+		return false;
+	*offset = page->phys_addr - ram_address + (address & ~TARGET_PAGE_MASK);
+	return true;
+}
+
 void vboard_memory_access(CPUArchState *env, uint64_t address,
 			  unsigned int bytes, int mmu_index, bool write)
 {
 	struct vboard_access access;
-	CPUTLBEntryFull *page;
-	void *host;
+	uint64_t offset;
 
 	if (!qatomic_read(&listening)) {
 		count_unheard();
 		return;
 	}
-	probe_access_full(env, address, MMU_DATA_LOAD, mmu_index, true, &host,
-			  &page, 0);
-	if (!page || page->phys_addr - ram_address >= ram_bytes)
+	if (!find_in_ram(env, address, mmu_index, &offset))
 		return;
 	access = (struct vboard_access){
-		.ram_offset = page->phys_addr - ram_address +
-			      (address & ~TARGET_PAGE_MASK),
+		.ram_offset = offset,
 		.cpu = env_cpu(env)->cpu_index,
 		.bytes = bytes,
 		.write = write,
@@ -92,4 +105,41 @@ void helper_vboard_access(CPUARMState *env, uint64_t address,
 {
 	vboard_memory_access(env, address, memop_size(get_memop(operation)),
 			     get_mmuidx(operation), write);
+}
+
+/* CRm tells DC IVAC, DC CVAC and DC CIVAC apart (Arm DDI 0487, C5.3). */
+#define DC_IVAC	 6
+#define DC_CVAC	 10
+#define DC_CIVAC 14
+
+static void maintain_line(CPUARMState *env, const ARMCPRegInfo *info,
+			  uint64_t address)
+{
+	uint64_t offset;
+
+	if (!find_in_ram(env, address, cpu_mmu_index(env, false), &offset))
+		return;
+	vboard_lock();
+	vboard_cache_maintain(offset, info->crm != DC_IVAC,
+			      info->crm != DC_CVAC);
+	vboard_unlock();
+}
+
+/* QEMU has no caches, and takes these instructions for no-ops. */
+void vboard_bus_tap_caches(ArchCPU *cpu)
+{
+	static const int operations[] = { DC_IVAC, DC_CVAC, DC_CIVAC };
+
+	if (!arm_feature(&cpu->env, ARM_FEATURE_AARCH64))
+		return;
+	for (int i = 0; i < ARRAY_SIZE(operations); i++) {
+		int crm = operations[i], op1 = crm == DC_IVAC ? 0 : 3;
+		uint32_t key = ENCODE_AA64_CP_REG(CP_REG_ARM64_SYSREG_CP, 7,
+						  crm, 1, op1, 1);
+		ARMCPRegInfo *info =
+			(ARMCPRegInfo *)get_arm_cp_reginfo(cpu->cp_regs, key);
+
+		info->type = ARM_CP_NO_RAW | ARM_CP_SUPPRESS_TB_END;
+		info->writefn = maintain_line;
+	}
 }

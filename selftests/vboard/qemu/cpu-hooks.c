@@ -32,6 +32,7 @@ static struct vboard_event event_here(CPUARMState *env)
 		.to_el = arm_current_el(env),
 		.bytes = 4,
 		.context_id = env->cp15.contextidr_el[1],
+		.context_id_el2 = env->cp15.contextidr_el[2],
 		.thread = vboard_thread(env),
 		.trfcr = vboard_trace_filter(env),
 	};
@@ -145,6 +146,8 @@ static void power_down(ARMCPU *cpu, uint64_t entry, uint64_t argument)
 	vboard_registers_lose_power(cpu);
 	env->daif = PSTATE_DAIF;
 	env->cp15.sctlr_el[1] = cpu->reset_sctlr;
+	env->cp15.sctlr_el[2] = 0;
+	env->cp15.hcr_el2 = 0;
 	arm_rebuild_hflags(env);
 	tlb_flush(CPU(cpu));
 	helper_wfi(env, 0);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Part of QEMU's instruction counter. With these two limits a guest's timer is
+ * Part of QEMU's instruction counter. With these limits a guest's timer is
  * on time, whatever the other CPUs and the host are doing.
  */
 #ifndef VBOARD_GUEST_TIME_H
@@ -8,8 +8,15 @@
 
 #include "qemu/timer.h"
 
-/* A busy CPU would otherwise run until the next timer, and starve the rest. */
-#define VBOARD_TURN_NS 10000
+/* These are in clock.c. */
+
+/* How many instructions the present CPU may still run before the next has its turn. */
+int64_t vboard_turn_left(void);
+/* Given why the CPU has stopped. */
+bool vboard_turn_goes_on(int exception);
+/* The first takes a reading of the counter, the second a duration. */
+int64_t vboard_icount_to_ns(int64_t icount);
+int64_t vboard_ns_to_icount(int64_t ns);
 
 /* A host that wakes the emulator late must not carry the guest past a timer. */
 static inline int64_t vboard_longest_sleep_ns(void)

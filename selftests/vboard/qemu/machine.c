@@ -12,8 +12,6 @@
 #include "hw/loader.h"
 #include "qapi/error.h"
 #include "qemu/guest-random.h"
-#include "qemu/timer.h"
-#include "sysemu/cpu-timers.h"
 #include "sysemu/device_tree.h"
 #include "sysemu/reset.h"
 #include "sysemu/runstate.h"
@@ -26,9 +24,12 @@
 #include "cpu-hooks.h"
 #include "system-registers.h"
 
-#define SPIS		   96
-#define VIRTUAL_TIMER_IRQ  27
-#define PHYSICAL_TIMER_IRQ 30
+#define SPIS 96
+
+static const int timer_irqs[] = {
+	[GTIMER_PHYS] = 30, [GTIMER_VIRT] = 27,	   [GTIMER_HYP] = 26,
+	[GTIMER_SEC] = 29,  [GTIMER_HYPVIRT] = 28,
+};
 
 static const struct vboard_machine *description;
 static ARMCPU *cores[VBOARD_MAX_CPUS];
@@ -97,13 +98,16 @@ void vboard_host_watch(unsigned int cpu, bool watched)
 		watched_at_start[cpu] = watched;
 }
 
-bool vboard_host_dma(uint64_t address, void *data, size_t bytes, bool write)
+void *vboard_host_ram(uint64_t *bytes)
 {
-	if (address - description->ram_address >
-	    current_machine->ram_size - bytes)
-		return false;
-	cpu_physical_memory_rw(address, data, bytes, write);
-	return true;
+	*bytes = current_machine->ram_size;
+	return memory_region_get_ram_ptr(current_machine->ram);
+}
+
+void vboard_host_write_ram(uint64_t offset, const void *data, size_t bytes)
+{
+	cpu_physical_memory_write(description->ram_address + offset, data,
+				  bytes);
 }
 
 /* The bytes lie in one page. A debugger's read would walk the tables each time. */
@@ -135,30 +139,7 @@ void vboard_host_reset(void)
 	}
 }
 
-/* Under -icount QEMU gives the time only at the end of a block; that one will do. */
-uint64_t vboard_host_time_ns(void)
-{
-	uint32_t could_do_io;
-	uint64_t ns;
-
-	if (!current_cpu)
-		return qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
-	could_do_io = current_cpu->can_do_io;
-	current_cpu->can_do_io = true;
-	ns = qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
-	current_cpu->can_do_io = could_do_io;
-	return ns;
-}
-
-bool vboard_host_instructions(uint64_t *count)
-{
-	if (!icount_enabled())
-		return false;
-	*count = icount_get_raw();
-	return true;
-}
-
-/* QEMU stands in for the firmware at EL3, and there is no hypervisor. */
+/* QEMU stands in for the firmware at EL3. If there is an EL2, Linux gets it. */
 static void create_cpu(unsigned int index)
 {
 	g_autofree char *type = g_strconcat(description->cpu_models[index],
@@ -168,13 +149,14 @@ static void create_cpu(unsigned int index)
 	object_property_set_int(cpu, "mp-affinity", description->mpidr[index],
 				&error_fatal);
 	object_property_set_bool(cpu, "has_el3", false, &error_fatal);
-	object_property_set_bool(cpu, "has_el2", false, &error_fatal);
+	object_property_set_bool(cpu, "has_el2", description->el2, &error_fatal);
 	if (description->counter_hz)
 		object_property_set_uint(cpu, "cntfrq", description->counter_hz,
 					 &error_fatal);
 	vboard_registers_add(ARM_CPU(cpu), description);
 	qdev_realize(DEVICE(cpu), NULL, &error_fatal);
 	vboard_registers_tap(ARM_CPU(cpu), description);
+	vboard_bus_tap_caches(ARM_CPU(cpu));
 	cores[index] = ARM_CPU(cpu);
 	vboard_host_watch(index, watched_at_start[index]);
 	vboard_cpu_attach(cores[index]);
@@ -185,11 +167,10 @@ static void connect_cpu(DeviceState *gic, unsigned int index)
 	DeviceState *cpu = DEVICE(cores[index]);
 	int private = SPIS + index * GIC_INTERNAL;
 
-	qdev_connect_gpio_out(cpu, GTIMER_VIRT,
-			      qdev_get_gpio_in(gic, private + VIRTUAL_TIMER_IRQ));
-	qdev_connect_gpio_out(cpu, GTIMER_PHYS,
-			      qdev_get_gpio_in(gic,
-					       private + PHYSICAL_TIMER_IRQ));
+	for (int i = 0; i < ARRAY_SIZE(timer_irqs); i++)
+		qdev_connect_gpio_out(cpu, i,
+				      qdev_get_gpio_in(gic,
+						       private + timer_irqs[i]));
 	sysbus_connect_irq(SYS_BUS_DEVICE(gic), index,
 			   qdev_get_gpio_in(cpu, ARM_CPU_IRQ));
 }

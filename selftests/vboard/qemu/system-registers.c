@@ -37,7 +37,9 @@ uint32_t vboard_trace_filter(CPUARMState *env)
 /* A kernel with PID_IN_CONTEXTIDR needs no tap. */
 uint32_t vboard_thread(CPUARMState *env)
 {
-	return has_tap ? STATE(env)->thread : env->cp15.contextidr_el[1];
+	int kernel_el = arm_feature(env, ARM_FEATURE_EL2) ? 2 : 1;
+
+	return has_tap ? STATE(env)->thread : env->cp15.contextidr_el[kernel_el];
 }
 
 void vboard_registers_lose_power(ARMCPU *cpu)

@@ -45,7 +45,7 @@ build_qemu() {
 	install -C -m644 -t "$glue" "$here"/qemu/* "$here/models/vboard.h"
 	gcc -std=gnu11 -D_GNU_SOURCE -O2 -g -fPIE -Wall -Wextra -Wshadow \
 		-Wmissing-prototypes -Wno-unused-parameter -Werror \
-		-r -o "$glue/models.o" -I"$here/models" "$here"/models/{,ti/}*.c
+		-r -o "$glue/models.o" -I"$here/models" "$here"/models/{,*/}*.c
 	rm -f "$1/build/$binary"
 	NINJA_STATUS='[%f/%t] ' ninja -C "$1/build" -j "$(nproc)" "$binary" |
 		awk '!/^(\[|ninja: Entering)/ { print }
@@ -56,7 +56,7 @@ build_qemu() {
 setup_qemu() {
 	local tree dir
 	tree=$(stage qemu-tree "$(cat "$here"/qemu/*.{patch,mak})" configure_qemu)
-	dir=$(stage qemu "$tree$(cat "$here"/qemu/* "$here"/models/{,ti/}*.[ch] | sha256sum)" \
+	dir=$(stage qemu "$tree$(cat "$here"/qemu/* "$here"/models/{,*/}*.[ch] | sha256sum)" \
 		build_qemu "$tree")
 	echo "$dir/qemu-system-aarch64"
 }

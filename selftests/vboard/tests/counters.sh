@@ -19,5 +19,8 @@ check "register accesses count, but not vboardctl's" equal "$(<poked)" 66
 check "branches count only when asked for" equal "$(<uncounted)" 0
 check "they are those of the log" equal "$(<logged)" "$(grep -c '^B ' log)"
 check "they count without the log" between 5000000 5020000 "$(<unlogged)"
+check "10000 accesses of 100 us take a second" between 100 105 "$(<dear)"
+check "that wait is no instructions" between 1 50000000 "$(<waiting)"
+check "100 million instructions of 8 ns take 0.8 s" between 80 95 "$(<slow)"
 check "the host's clock counts no instructions" needs_the_clock
 finish

@@ -13,6 +13,7 @@
 #define ETMPDSR	      0x314
 #define ETMAUTHSTATUS 0xfb8
 
+#define SR_OVERFLOW	  BIT(0)
 #define SR_PROGRAM	  BIT(1)
 #define SR_STARTED	  BIT(2)
 #define SR_TRIGGERED	  BIT(3)
@@ -102,7 +103,8 @@ static bool is_programmable(const struct ptm *ptm)
 /* Stopping lasts until software has seen it in progress. */
 static u32 read_status(struct ptm *ptm)
 {
-	u32 value = (is_programmable(ptm) ? SR_PROGRAM : 0) |
+	u32 value = (ptm->flow.after_overflow ? SR_OVERFLOW : 0) |
+		    (is_programmable(ptm) ? SR_PROGRAM : 0) |
 		    (ptm->started ? SR_STARTED : 0) |
 		    (ptm->triggered ? SR_TRIGGERED : 0);
 
@@ -170,6 +172,8 @@ static void write_control(struct ptm *ptm, u32 value)
 			"powered down without ETMSR.ProgBit");
 	if (value & ~old & CR_PROGRAM)
 		ptm->settling = true;
+	if (value & CR_POWER_DOWN)
+		ptm->flow.after_overflow = false;
 
 	ptm->regs[ETMCR / 4] = value;
 }
@@ -229,6 +233,7 @@ static void ptm_resume(struct component *c)
 			ptm_trace_start(ptm);
 		} else {
 			ptm_trace_flush(c);
+			link_leave(c);
 		}
 		cpu_update_watch();
 	}

@@ -2,10 +2,8 @@
 /* A trace unit's FIFO and return stack, and the pieces of its packets. */
 #include "trace-unit.h"
 
-#define BEAT_MILLIBYTES	      4000
-#define MAX_CREDIT_MILLIBYTES 16000
-#define INJECTED_LOSS_BLOCKS  50
-#define T32_FIRST_WIDE	      0xe800
+#define INJECTED_LOSS_BLOCKS 50
+#define T32_FIRST_WIDE	     0xe800
 
 void packet_add(struct packet *packet, u64 value, unsigned int bytes)
 {
@@ -36,16 +34,6 @@ static bool send(struct fifo *fifo, const struct beat *beat)
 	return true;
 }
 
-static bool link_has_time(struct fifo *fifo)
-{
-	if (!board.settings.link_rate || fifo->stalls)
-		return true;
-	if (fifo->credit_millibytes < BEAT_MILLIBYTES)
-		return false;
-	fifo->credit_millibytes -= BEAT_MILLIBYTES;
-	return true;
-}
-
 bool fifo_drain(struct fifo *fifo, bool flush)
 {
 	struct beat beat = { .id = fifo->id };
@@ -55,7 +43,8 @@ bool fifo_drain(struct fifo *fifo, bool flush)
 		fifo->trigger_waiting = false;
 
 	while (flush ? fifo->bytes :
-		       fifo->bytes >= sizeof(beat.data) && link_has_time(fifo)) {
+		       fifo->bytes >= sizeof(beat.data) &&
+			       link_take_turn(fifo->owner)) {
 		beat.bytes = MIN(fifo->bytes, sizeof(beat.data));
 		memcpy(beat.data, fifo->data, sizeof(beat.data));
 		if (!send(fifo, &beat))
@@ -78,11 +67,22 @@ unsigned int fifo_put(struct fifo *fifo, const struct packet *packet)
 	return packet->bytes;
 }
 
-void fifo_pass_time(struct fifo *fifo, u64 cycles)
+u32 fifo_stall(struct fifo *fifo)
 {
-	fifo->credit_millibytes =
-		MIN(fifo->credit_millibytes, MAX_CREDIT_MILLIBYTES) +
-		cycles * board.settings.link_rate;
+	u32 cycles = 0;
+
+	while (fifo->stall_bytes && fifo->bytes > fifo->stall_bytes) {
+		if (!atb_ready(fifo->owner->outputs, fifo->id)) {
+			violate(&fifo->owner->region, "stall",
+				"its core waits for a trace bus that does not move");
+			break;
+		}
+		cycles += link_await_turn(fifo->owner);
+		fifo_drain(fifo, false);
+	}
+	if (cycles)
+		vboard_host_delay((u64)cycles * board.settings.instruction_ns);
+	return cycles;
 }
 
 /* The setting counts down the traced blocks until the overflow. */

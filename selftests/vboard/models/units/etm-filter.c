@@ -30,10 +30,9 @@ static bool context_id_matches(const struct etm *etm)
 	return true;
 }
 
-/* There is no hypervisor, so the VMID is zero. */
 static bool vmid_matches(const struct etm *etm)
 {
-	return !etm_reg(etm, TRCVMIDCVR0);
+	return etm_reg(etm, TRCVMIDCVR0) == (u8)etm->flow.context.vmid;
 }
 
 static bool access_matches(const struct etm *etm, unsigned int n)

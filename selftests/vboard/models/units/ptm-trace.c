@@ -19,7 +19,10 @@ static void synchronize(struct ptm *ptm)
 
 void ptm_trace_start(struct ptm *ptm)
 {
-	ptm->flow = (struct ptm_flow){ .sync_wanted = true };
+	/* ProgBit does not clear the untraced overflow flag (IHI 0014, ETMSR). */
+	ptm->flow =
+		(struct ptm_flow){ .sync_wanted = true,
+				   .after_overflow = ptm->flow.after_overflow };
 	ptm->encoder = (struct ptm_encoder){};
 	ptm->fifo.owner = &ptm->c;
 	ptm->fifo.id = ptm_reg(ptm, ETMTRACEIDR);
@@ -95,7 +98,7 @@ static void execute(struct ptm *ptm, const struct vboard_event *event,
 			block->traced = true;
 		}
 		ptm->encoder.cycles++;
-		fifo_pass_time(&ptm->fifo, 1);
+		link_pass_time(&ptm->c, 1);
 		if (block->traced && is_etm3(ptm) && !is_branch)
 			ptm_put_atom(ptm, true);
 		block->empty = false;

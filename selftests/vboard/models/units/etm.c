@@ -25,14 +25,13 @@
 #define AUTHSTATUS_OFF 0x88
 #define AUTHSTATUS_ON  0x8c
 
-/* TRCIDR0 to TRCIDR5. Documentation/vboard.rst says where they are from. */
-static const u32 id_registers[] = { 0x28000ea1, 0x4100f403, 0x00000488,
-				    0x0d7b0004, 0x11170004, 0x28c7081e };
+/* Longer than a driver can wait with interrupts off. */
+#define SLOW_STOP_NS 3000000
 
 static const struct {
 	u32 first, last, writable;
 } trace_registers[] = {
-	{ TRCCONFIGR, TRCCONFIGR, 0x000018d8 },
+	{ TRCCONFIGR, TRCCONFIGR, 0x000098d8 },
 	{ TRCAUXCTLR, TRCAUXCTLR, 0x000000bf },
 	{ TRCEVENTCTL0R, TRCEVENTCTL0R, 0x8f8f8f8f },
 	{ TRCEVENTCTL1R, TRCEVENTCTL1R, 0x0000180f },
@@ -75,9 +74,31 @@ static const struct {
 	{ OPTION_CONTEXT_ID, 4, 0x0f000000, 0 },
 };
 
+/* The bits of a register that exist only if a field of an ID register is not zero. */
+static const struct {
+	u32 offset, bits, id_register, id_bits;
+} optional_bits[] = {
+	{ TRCCONFIGR, CONFIGR_RS, 0, BIT(9) },
+	{ TRCCONFIGR, CONFIGR_VMIDOPT, 2, 0x60000000 },
+	{ TRCSTALLCTLR, ~0U, 3, BIT(26) },
+	{ TRCEVENTCTL1R, EVENTCTL1R_ATB, 5, BIT(22) },
+};
+
+static u32 implemented(const struct component *c, u32 offset, u32 value)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(optional_bits); i++) {
+		u32 id = c->core->idr[optional_bits[i].id_register];
+
+		if (optional_bits[i].offset == offset &&
+		    !(id & optional_bits[i].id_bits))
+			value &= ~optional_bits[i].bits;
+	}
+	return value;
+}
+
 static u32 read_id(const struct component *c, unsigned int n)
 {
-	u32 value = id_registers[n];
+	u32 value = c->core->idr[n];
 
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
 		if (c->lacks & options[i].option && options[i].id_register == n)
@@ -128,7 +149,9 @@ static void etm_reset(struct component *c)
 
 static bool is_stable(const struct etm *etm)
 {
-	return !etm->running && !etm->settling;
+	return !etm->running && !etm->settling &&
+	       (!etm->slow_until_ns ||
+		vboard_host_time_ns() >= etm->slow_until_ns);
 }
 
 static bool is_idle(const struct etm *etm)
@@ -171,7 +194,7 @@ static u32 read_trace_register(struct etm *etm, u32 offset)
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
 		if (offset == TRCCONFIGR && etm->c.lacks & options[i].option)
 			value &= ~options[i].config_bits;
-	return value;
+	return implemented(&etm->c, offset, value);
 }
 
 static u32 etm_read(struct component *c, u32 offset)
@@ -183,7 +206,7 @@ static u32 etm_read(struct component *c, u32 offset)
 		return etm->enable;
 	case TRCSTATR:
 		return read_status(etm);
-	case TRCIDR0 ... TRCIDR0 + sizeof(id_registers) - 4:
+	case TRCIDR0 ... TRCIDR0 + sizeof(c->core->idr) - 4:
 		return read_id(c, (offset - TRCIDR0) / 4);
 	case TRCOSLSR:
 		return OSLSR_PRESENT | (etm->os_locked ? OSLSR_LOCKED : 0);
@@ -196,7 +219,8 @@ static u32 etm_read(struct component *c, u32 offset)
 	case TRCAUTHSTATUS:
 		return board.settings.niden ? AUTHSTATUS_ON : AUTHSTATUS_OFF;
 	case TRCDEVARCH:
-		return DEVARCH_ETMV4_0;
+		/* Its revision is the minor version in TRCIDR1. */
+		return DEVARCH_ETMV4_0 | field(c->core->idr[1], 4, 4) << 16;
 	default:
 		return read_trace_register(etm, offset);
 	}
@@ -207,6 +231,11 @@ static void start(struct etm *etm)
 	if (!is_idle(etm))
 		violate(&etm->c.region, "order",
 			"enabled again without TRCSTATR.IDLE");
+	/* Without stall control there is no such register to program. */
+	if (!implemented(&etm->c, TRCSTALLCTLR, ~0U)) {
+		etm->regs[TRCSTALLCTLR / 4] = 0;
+		etm->written[TRCSTALLCTLR / 4] = true;
+	}
 	etm_check_programming(etm);
 	etm_filter_prepare(etm);
 	etm->running = true;
@@ -218,7 +247,13 @@ static void stop(struct etm *etm)
 {
 	etm->running = false;
 	etm->settling = true;
+	etm->slow_until_ns = 0;
+	if (etm->c.slow_stops) {
+		etm->c.slow_stops--;
+		etm->slow_until_ns = vboard_host_time_ns() + SLOW_STOP_NS;
+	}
 	etm_trace_flush(&etm->c);
+	link_leave(&etm->c);
 }
 
 /* The OS lock stops it too, which lets software restore TRCPRGCTLR first. */
@@ -251,7 +286,11 @@ static void write_trace_register(struct etm *etm, u32 offset, u32 value)
 	}
 	if (offset == TRCCONFIGR)
 		value = offered_config(&etm->c, value);
-	etm->regs[offset / 4] = value & writable;
+	if (implemented(&etm->c, offset, value) != value)
+		violate(&etm->c.region, "config",
+			"0x%03x gets 0x%x, which a %s lacks", offset, value,
+			etm->c.core->name);
+	etm->regs[offset / 4] = implemented(&etm->c, offset, value) & writable;
 	etm->written[offset / 4] = true;
 }
 
@@ -317,6 +356,6 @@ const struct model etm_model = {
 	.read = etm_read,
 	.write = etm_write,
 	.enabled = etm_enabled,
-	.flush = etm_trace_flush,
+	.flush = etm_answer_flush,
 	.resume = etm_resume,
 };

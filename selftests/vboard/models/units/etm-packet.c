@@ -219,7 +219,11 @@ void etm_put_address_and_context(struct etm *etm, u64 address)
 	struct packet packet = { { PACKET_ADDRESS_64_CONTEXT + (address & 1) },
 				 1 };
 	u32 config = etm_reg(etm, TRCCONFIGR);
-	bool vmid = config & CONFIGR_VMID && !encoder->context_sent;
+	unsigned int vmid_bytes =
+		field(etm->c.core->idr[2], IDR2_VMIDSIZE_SHIFT, 5);
+	bool vmid = config & CONFIGR_VMID &&
+		    (!encoder->context_sent ||
+		     encoder->context.vmid != context->vmid);
 	bool id = config & CONFIGR_CID && (!encoder->context_sent ||
 					   encoder->context.id != context->id);
 	u8 info = context->el | (context->aarch32 ? 0 : CONTEXT_AARCH64) |
@@ -228,7 +232,7 @@ void etm_put_address_and_context(struct etm *etm, u64 address)
 
 	add_long_address(&packet, address, 8);
 	packet_add(&packet, info, 1);
-	packet_add(&packet, 0, vmid ? 1 : 0);
+	packet_add(&packet, context->vmid, vmid ? vmid_bytes : 0);
 	packet_add(&packet, context->id, id ? 4 : 0);
 	encoder->context = *context;
 	encoder->context_sent = true;
@@ -264,6 +268,9 @@ void etm_put_cycle_count(struct etm *etm, u32 over_threshold)
 {
 	struct packet packet = { { PACKET_CYCLE_COUNT_1 }, 1 };
 
+	/* Without COMMOPT it begins with the elements that it commits: none. */
+	if (!(etm->c.core->idr[0] & IDR0_COMMOPT))
+		packet_add(&packet, 0, 1);
 	packet_add_continued(&packet, over_threshold, over_threshold);
 	put(etm, &packet);
 }

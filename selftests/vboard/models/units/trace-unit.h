@@ -32,12 +32,11 @@ struct packet {
 struct fifo {
 	struct component *owner;
 	u8 id;
-	/* Stalling the CPU gives a narrow link all the time that it needs. */
-	bool stalls;
+	/* The CPU waits while the FIFO holds more than this. 0 is never. */
+	unsigned int stall_bytes;
 
 	u8 data[FIFO_BYTES];
 	unsigned int bytes;
-	u64 credit_millibytes;
 	bool overflowed;
 	unsigned int blocks_to_lose;
 	bool trigger_waiting;
@@ -55,12 +54,19 @@ void packet_add_continued(struct packet *packet, u64 value, u64 needed);
 bool fifo_drain(struct fifo *fifo, bool flush);
 /* Returns the bytes that it took. */
 unsigned int fifo_put(struct fifo *fifo, const struct packet *packet);
-void fifo_pass_time(struct fifo *fifo, u64 cycles);
+/* Returns the cycles for which the CPU had to wait. */
+u32 fifo_stall(struct fifo *fifo);
 /* Returns true if an injected overflow is to start at this traced block. */
 bool fifo_count_block(struct fifo *fifo);
 void fifo_inject_overflow(struct fifo *fifo);
 /* Returns true once, when an overflow has ended. */
 bool fifo_recovers(struct fifo *fifo);
+
+/* link.c */
+void link_pass_time(const struct component *unit, u64 cycles);
+bool link_take_turn(const struct component *unit);
+u32 link_await_turn(const struct component *unit);
+void link_leave(const struct component *unit);
 
 /* Returns true if the branch needs no address. */
 bool return_stack_follow(struct return_stack *stack,

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The ETMv4.0 of a Cortex-A53. Offsets and fields are those in Linux's
+ * The ETMv4 of a Cortex-A53 or its like. Offsets and fields are those in Linux's
  * coresight-etm4x.h, Arm's CSAL and the core's manual (Arm DDI 0500).
  */
 #ifndef VBOARD_ETM_H
@@ -40,20 +40,24 @@
 #define TRCCIDCCTLR0	    0x680
 #define ETM_TRACE_REGISTERS (TRCCIDCCTLR0 / 4 + 1)
 
-#define CONFIGR_BB	 BIT(3)
-#define CONFIGR_CCI	 BIT(4)
-#define CONFIGR_CID	 BIT(6)
-#define CONFIGR_VMID	 BIT(7)
-#define CONFIGR_TS	 BIT(11)
-#define CONFIGR_RS	 BIT(12)
-#define EVENTCTL1R_ATB	 BIT(11)
-#define STALLCTLR_ISTALL BIT(8)
-#define VICTLR_SSSTATUS	 BIT(9)
-#define SSCSR_STATUS	 BIT(31)
-#define CNTCTLR_RLDSELF	 BIT(16)
-#define CNTCTLR_CNTCHAIN BIT(17)
-#define EVENT_TRUE	 0x01
-#define EVENT_PAIR	 BIT(7)
+#define CONFIGR_BB	      BIT(3)
+#define CONFIGR_CCI	      BIT(4)
+#define CONFIGR_CID	      BIT(6)
+#define CONFIGR_VMID	      BIT(7)
+#define CONFIGR_TS	      BIT(11)
+#define CONFIGR_RS	      BIT(12)
+#define CONFIGR_VMIDOPT	      BIT(15)
+#define EVENTCTL1R_ATB	      BIT(11)
+#define STALLCTLR_ISTALL      BIT(8)
+#define STALLCTLR_LEVEL_SHIFT 2
+#define IDR0_COMMOPT	      BIT(29)
+#define IDR2_VMIDSIZE_SHIFT   10
+#define VICTLR_SSSTATUS	      BIT(9)
+#define SSCSR_STATUS	      BIT(31)
+#define CNTCTLR_RLDSELF	      BIT(16)
+#define CNTCTLR_CNTCHAIN      BIT(17)
+#define EVENT_TRUE	      0x01
+#define EVENT_PAIR	      BIT(7)
 
 #define ETM_COMPARATORS 8
 #define ETM_COUNTERS	2
@@ -71,10 +75,15 @@ enum group {
 	GROUPS,
 };
 
+struct etm_core {
+	const char *name;
+	u32 idr[6];
+};
+
 struct etm_context {
 	unsigned int el;
 	bool aarch32;
-	u32 id;
+	u32 id, vmid;
 };
 
 /* What the decoder knows, from which later packets are compressed. */
@@ -110,6 +119,8 @@ struct etm {
 	bool running;
 	/* It was stopped, and software has yet to read TRCSTATR. */
 	bool settling;
+	/* It does not read as idle before then. */
+	u64 slow_until_ns;
 
 	bool uses_comparators, uses_resources;
 	u32 counters_at_zero;
@@ -161,6 +172,7 @@ void etm_put_events(struct etm *etm, u32 events);
 /* etm-trace.c */
 void etm_trace_start(struct etm *etm);
 bool etm_trace_flush(struct component *c);
+bool etm_answer_flush(struct component *c);
 void etm_event(struct component *c, const struct vboard_event *event);
 void etm_cpu_stops(struct component *c);
 

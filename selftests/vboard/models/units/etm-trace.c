@@ -28,12 +28,26 @@ static bool sync_due(const struct etm *etm)
 	       (period && etm->encoder.bytes_since_sync >= BIT(period));
 }
 
+/*
+ * TRCSTALLCTLR.LEVEL goes from 0, which never stalls, to 3, which does so soonest. The
+ * thresholds are not published, so each level here keeps another quarter of the FIFO free.
+ */
+static unsigned int stall_bytes(const struct etm *etm)
+{
+	u32 control = etm_reg(etm, TRCSTALLCTLR);
+	unsigned int level = field(control, STALLCTLR_LEVEL_SHIFT, 2);
+
+	if (!(control & STALLCTLR_ISTALL) || !level)
+		return 0;
+	return FIFO_BYTES - level * FIFO_BYTES / 4;
+}
+
 void etm_trace_start(struct etm *etm)
 {
 	etm->flow = (struct etm_flow){ .sync_wanted = true };
 	etm->fifo.owner = &etm->c;
 	etm->fifo.id = etm_reg(etm, TRCTRACEIDR);
-	etm->fifo.stalls = etm_reg(etm, TRCSTALLCTLR) & STALLCTLR_ISTALL;
+	etm->fifo.stall_bytes = stall_bytes(etm);
 	if (!board.settings.lazy_sync)
 		synchronize(etm);
 }
@@ -57,6 +71,13 @@ bool etm_trace_flush(struct component *c)
 	etm->fifo.blocks_to_lose = 0;
 	recover(etm);
 	return fifo_drain(&etm->fifo, true);
+}
+
+/* Cortex-A53 errata 852071 and 853172: a running unit answers before it is empty. */
+bool etm_answer_flush(struct component *c)
+{
+	return (board.settings.hasty_flush && to_etm(c)->running) ||
+	       etm_trace_flush(c);
 }
 
 /* The core waits for its trace to leave (TRCAUXCTLR.IDLEACK is clear). */
@@ -91,13 +112,13 @@ static void pass_time(struct etm *etm, u64 cycles)
 {
 	etm->flow.cycles_since_timestamp += cycles;
 	etm->flow.cycles_since_count += cycles;
-	fifo_pass_time(&etm->fifo, cycles);
+	link_pass_time(&etm->c, cycles);
 }
 
-/* TRFCR_EL1 has a bit for EL0 and one for EL1. */
+/* TRFCR has a bit for EL0 and one for the kernel's level. */
 static bool is_prohibited(const struct etm *etm, unsigned int el)
 {
-	return !(etm->flow.trfcr & BIT(el));
+	return !(etm->flow.trfcr & BIT(el != 0));
 }
 
 /*
@@ -120,6 +141,15 @@ static void execute_until(struct etm *etm, u64 end)
 	pass_time(etm, cycles);
 }
 
+/* No guest runs, so the VMID proper is zero. */
+static u32 vmid(const struct etm *etm, const struct vboard_event *event)
+{
+	if (!(etm_reg(etm, TRCCONFIGR) & CONFIGR_VMIDOPT) ||
+	    board.settings.zero_context_ids)
+		return 0;
+	return event->context_id_el2;
+}
+
 /* A new context ID counts from the next context synchronization. */
 static void follow(struct etm *etm, const struct vboard_event *event)
 {
@@ -131,6 +161,7 @@ static void follow(struct etm *etm, const struct vboard_event *event)
 		flow->trfcr = event->trfcr;
 		flow->context.id =
 			board.settings.zero_context_ids ? 0 : event->context_id;
+		flow->context.vmid = vmid(etm, event);
 	}
 	flow->pc = event->to;
 	flow->isa = event->to_isa;
@@ -144,7 +175,9 @@ static bool context_changed(const struct etm *etm)
 	return sent->el != etm->flow.context.el ||
 	       sent->aarch32 != etm->flow.context.aarch32 ||
 	       (etm_reg(etm, TRCCONFIGR) & CONFIGR_CID &&
-		sent->id != etm->flow.context.id);
+		sent->id != etm->flow.context.id) ||
+	       (etm_reg(etm, TRCCONFIGR) & CONFIGR_VMID &&
+		sent->vmid != etm->flow.context.vmid);
 }
 
 static bool target_needed(struct etm *etm, const struct vboard_event *event)
@@ -244,6 +277,7 @@ void etm_event(struct component *c, const struct vboard_event *event)
 	struct etm_flow *flow = &etm->flow;
 	bool exception = event->type == VBOARD_EVENT_EXCEPTION;
 	u64 end = event->from + (exception ? 0 : event->bytes);
+	u32 stalled;
 
 	if (!etm->running)
 		return;
@@ -264,5 +298,8 @@ void etm_event(struct component *c, const struct vboard_event *event)
 	flow->previous_traced = flow->block_traced;
 	report_events(etm);
 	fifo_drain(&etm->fifo, false);
+	stalled = fifo_stall(&etm->fifo);
+	flow->cycles_since_timestamp += stalled;
+	flow->cycles_since_count += stalled;
 	drive_outputs(etm);
 }
