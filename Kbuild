@@ -2,9 +2,9 @@
 obj-m := cst.o
 
 cst-core := area bind bus bus-setup component cpu-setup error events field \
-	gate graph hotplug inspect ioctl main markers node poll power process property \
-	quota recover request ring route route-control route-split session session-file \
-	setup shutdown slice stream text topology trigger \
+	gate grant graph hotplug inspect ioctl main markers node poll power process \
+	property quota recover request ring route route-control route-split session \
+	session-file setup shutdown slice stream text topology trigger \
 	$(if $(CONFIG_PERF_EVENTS),follow pmu recall switches)
 cst-arm := coresight cti etb10 etm3 etm3-filter etm4 etm4-filter etm4-options \
 	funnel replicator stm tmc tmc-etf tmc-etr tpiu tsgen

@@ -93,8 +93,11 @@ bool cst_cs_describe(struct cst_component *comp, struct cst_identify_args *args)
 	if (args->cidr != CS_CIDR_CORESIGHT)
 		return args->cidr == CS_CIDR_ROM_TABLE;
 	args->devtype = cst_cs_read(comp, CS_DEVTYPE);
-	args->devarch = cst_cs_read(comp, CS_DEVARCH);
 	args->devid = cst_cs_read(comp, CS_DEVID);
+	/* A buffer has no use for the rest, and TI's does not have them. */
+	if (args->devtype == CS_DEVTYPE_BUFFER)
+		return false;
+	args->devarch = cst_cs_read(comp, CS_DEVARCH);
 	args->affinity = (u64)cst_cs_read(comp, CS_DEVAFF1) << 32 |
 			 cst_cs_read(comp, CS_DEVAFF0);
 	return (args->devarch & ~CS_DEVARCH_REVISION) == CS_DEVARCH_ROM_TABLE;

@@ -30,6 +30,9 @@
 #define CS_DEVTYPE_STM	      0x63
 #define CS_DEVTYPE_CTI	      0x14
 
+/* How many waits of a millisecond a trace unit gets to drain, before it counts as failed. */
+#define CS_SETTLE_TRIES 10
+
 /* The start of every component's private data. */
 struct cst_cs {
 	bool was_locked;

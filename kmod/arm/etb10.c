@@ -82,6 +82,15 @@ static int etb_start(struct cst_component *comp, struct cst_buffer *buffer,
 	return 0;
 }
 
+static size_t etb_level(struct cst_component *comp)
+{
+	u32 words = cst_cs_read(comp, ETB_RWP);
+
+	if (cst_cs_read(comp, ETB_STS) & ETB_STS_FULL)
+		return comp->desc.buffer_bytes;
+	return words * 4;
+}
+
 static void etb_stop_on_trigger(struct cst_component *comp, bool from_cti)
 {
 	cst_cs_set(comp, ETB_FFCR,
@@ -157,6 +166,7 @@ static int etb_recover(struct cst_component *comp, struct cst_buffer *buffer,
 static const struct cst_sink_ops etb_sink_ops = {
 	.circular_only = true,
 	.start = etb_start,
+	.level = etb_level,
 	.stop_on_trigger = etb_stop_on_trigger,
 	.stopped = etb_stopped,
 	.stop = etb_stop,

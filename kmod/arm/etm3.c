@@ -226,11 +226,21 @@ static int etm3_disable(struct cst_component *comp, bool *started,
 			struct cst_error *err)
 {
 	struct cst_etm3 *etm = comp->priv;
-	int ret = etm3_turn_off(comp, err);
+	unsigned int tries = CS_SETTLE_TRIES;
+	u32 status;
+	int ret;
 
-	if (!ret && etm->start_stop)
-		*started = cst_cs_read(comp, ETMSR) & ETMSR_STARTED;
-	return ret;
+	/* A busy bus can make a unit slow to drain, which loses nothing. */
+	do {
+		ret = etm3_turn_off(comp, --tries ? NULL : err);
+	} while (ret && tries);
+	if (ret)
+		return ret;
+	status = cst_cs_read(comp, ETMSR);
+	if (etm->start_stop)
+		*started = status & ETMSR_STARTED;
+	/* The stream tells of an overflow only when trace restarts (IHI 0014, ETMSR). */
+	return status & ETMSR_OVERFLOW ? -EOVERFLOW : 0;
 }
 
 static const struct cst_source_ops etm3_source_ops = {

@@ -22,6 +22,7 @@
 #define ETMCCR_START_STOP      BIT(26)
 #define ETMTRIGGER	       0x008
 #define ETMSR		       0x010
+#define ETMSR_OVERFLOW	       BIT(0)
 #define ETMSR_PROGBIT	       BIT(1)
 #define ETMSR_STARTED	       BIT(2)
 #define ETMSCR		       0x014

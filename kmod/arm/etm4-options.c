@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What an ETMv4 can put into its trace, and asking for it. */
 #include <linux/log2.h>
+#include <asm/virt.h>
 
 #include "etm4.h"
 
@@ -15,7 +16,6 @@ static const struct option {
 	u32 configr;
 } options[] = {
 	{ CST_SESSION_TIMESTAMPS, TRCCONFIGR_TS },
-	{ CST_SESSION_CONTEXT_ID, TRCCONFIGR_CID },
 	{ CST_SESSION_CYCLES, TRCCONFIGR_CCI },
 	{ CST_SESSION_RETURN_STACK, TRCCONFIGR_RS },
 	{ CST_SESSION_BRANCH_BROADCAST, TRCCONFIGR_BB },
@@ -24,6 +24,19 @@ static const struct option {
 static u32 feature_if(bool offered, enum cst_feature feature)
 {
 	return offered ? feature : 0;
+}
+
+/* A kernel at EL2 writes a thread's ID to CONTEXTIDR_EL2, which is traced as the VMID. */
+static u32 thread_id_config(void)
+{
+	return is_kernel_in_hyp_mode() ? TRCCONFIGR_VMID | TRCCONFIGR_VMIDOPT :
+					 TRCCONFIGR_CID;
+}
+
+static bool thread_id_offered(u32 idr2)
+{
+	return idr2 &
+	       (is_kernel_in_hyp_mode() ? TRCIDR2_VMIDOPT : TRCIDR2_CIDSIZE);
 }
 
 void cst_etm4_read_features(struct cst_component *comp)
@@ -49,7 +62,10 @@ void cst_etm4_read_features(struct cst_component *comp)
 		feature_if(idr0 & TRCIDR0_TRCCCI, CST_FEATURE_CYCLES) |
 		feature_if(idr0 & TRCIDR0_RETSTACK, CST_FEATURE_RETURN_STACK) |
 		feature_if(idr0 & TRCIDR0_TRCBB, CST_FEATURE_BRANCH_BROADCAST) |
-		feature_if(idr2 & TRCIDR2_CIDSIZE, CST_FEATURE_CONTEXT_ID) |
+		feature_if(thread_id_offered(idr2), CST_FEATURE_CONTEXT_ID) |
+		feature_if((etm->idr3 & TRCIDR3_STALLCTL) &&
+				   (etm->idr3 & TRCIDR3_SYSSTALL),
+			   CST_FEATURE_STALL) |
 		feature_if(FIELD_GET(TRCIDR3_EXLEVEL, etm->idr3) &
 				   ETM4_EXLEVEL_NS(2),
 			   CST_FEATURE_HYPERVISOR) |
@@ -117,6 +133,18 @@ static void program_strobe(struct cst_component *comp,
 			   ETM4_SELECTOR_TICK);
 }
 
+/* The highest level stalls soonest. A unit may have only its upper two bits. */
+void cst_etm4_program_stall(struct cst_component *comp, bool on)
+{
+	struct cst_etm4 *etm = comp->priv;
+	u32 control = TRCSTALLCTLR_ISTALL | TRCSTALLCTLR_LEVEL;
+
+	if (etm->idr3 & TRCIDR3_NOOVERFLOW)
+		control |= TRCSTALLCTLR_NOOVERFLOW;
+	if (etm->idr3 & TRCIDR3_STALLCTL)
+		cst_cs_set(comp, TRCSTALLCTLR, on ? control : 0);
+}
+
 /* Most of these reset to unknown values, so each one in effect is written. */
 void cst_etm4_program_options(struct cst_component *comp,
 			      const struct cst_config *config)
@@ -130,6 +158,8 @@ void cst_etm4_program_options(struct cst_component *comp,
 	for (i = 0; i < ARRAY_SIZE(options); i++)
 		if (config->flags & options[i].flag)
 			configr |= options[i].configr;
+	if (config->flags & CST_SESSION_CONTEXT_ID)
+		configr |= thread_id_config();
 	if (etm->idr3 & TRCIDR3_NUMPROC)
 		cst_cs_set(comp, TRCPROCSELR, 0);
 	cst_cs_set(comp, TRCCONFIGR, configr);
@@ -137,9 +167,7 @@ void cst_etm4_program_options(struct cst_component *comp,
 	if (etm->strobed)
 		program_strobe(comp, config);
 	cst_etm4_program_events(comp);
-	/* Overflow rather than stall: a stalled core can hang the board. */
-	if (etm->idr3 & TRCIDR3_STALLCTL)
-		cst_cs_set(comp, TRCSTALLCTLR, 0);
+	cst_etm4_program_stall(comp, false);
 	if (comp->desc.features & CST_FEATURE_TIMESTAMPS)
 		program_timestamps(comp, config->timestamp_cycles);
 	if (configr & TRCCONFIGR_CCI)

@@ -94,7 +94,10 @@ static int etm4_turn_off(struct cst_component *comp, struct cst_error *err)
 static int etm4_settle(struct cst_component *comp, struct cst_error *err)
 {
 	struct cst_etm4 *etm = comp->priv;
+	unsigned int tries = CS_SETTLE_TRIES;
 
+	while (!etm->idle && --tries)
+		etm4_turn_off(comp, NULL);
 	return etm->idle ? 0 : etm4_turn_off(comp, err);
 }
 
@@ -119,7 +122,7 @@ static void etm4_release(struct cst_component *comp)
 {
 	struct cst_etm4 *etm = comp->priv;
 
-	cst_cs_restore(comp, etm->idle);
+	cst_cs_restore(comp, !etm4_settle(comp, NULL));
 	cst_trfcr_write(etm->found_trfcr);
 	if (etm->power_up)
 		cst_cs_write(comp, TRCPDCR, etm->found_pdcr);
@@ -152,6 +155,31 @@ static int etm4_claim(struct cst_component *comp, struct cst_error *err)
 	return ret;
 }
 
+static void etm4_describe(struct cst_component *comp,
+			  struct cst_source_info *info)
+{
+	cst_cs_read_back(comp,
+			 CST_DUMP(TRCCONFIGR, TRCSYNCPR, TRCTRACEIDR, TRCIDR0,
+				  TRCIDR1, TRCIDR2, TRCIDR8, TRCIDR9, TRCIDR10,
+				  TRCIDR11, TRCIDR12, TRCIDR13, CS_DEVARCH,
+				  CS_AUTHSTATUS),
+			 info);
+	if (comp->desc.features & CST_FEATURE_STALL)
+		info->regs[info->nr_regs++] = (struct cst_reg){ TRCSTALLCTLR };
+}
+
+static int etm4_stall(struct cst_component *comp, bool on,
+		      struct cst_source_info *info, struct cst_error *err)
+{
+	int ret = etm4_settle(comp, err);
+
+	if (ret)
+		return ret;
+	cst_etm4_program_stall(comp, on);
+	info->regs[info->nr_regs - 1].value = cst_cs_read(comp, TRCSTALLCTLR);
+	return 0;
+}
+
 static int etm4_program(struct cst_component *comp,
 			const struct cst_config *config,
 			struct cst_source_info *info, struct cst_error *err)
@@ -166,12 +194,7 @@ static int etm4_program(struct cst_component *comp,
 	if (cst_cs_read(comp, TRCTRACEIDR) != info->first_trace_id)
 		return cst_fail(err, CST_CAUSE_IGNORED, comp,
 				"it ignores writes to its trace ID");
-	cst_cs_read_back(comp,
-			 CST_DUMP(TRCCONFIGR, TRCSYNCPR, TRCTRACEIDR, TRCIDR0,
-				  TRCIDR1, TRCIDR2, TRCIDR8, TRCIDR9, TRCIDR10,
-				  TRCIDR11, TRCIDR12, TRCIDR13, CS_DEVARCH,
-				  CS_AUTHSTATUS),
-			 info);
+	etm4_describe(comp, info);
 	return 0;
 }
 
@@ -211,12 +234,19 @@ static int etm4_enable(struct cst_component *comp, u8 trace_id, bool started,
 	return etm4_turn_on(comp, trace_id, err);
 }
 
+/*
+ * A busy bus can make a unit slow to drain, which loses nothing. Its state can be read
+ * once PMSTABLE is set, and the wait for the rest is left to whoever next writes to it.
+ */
 static int etm4_disable(struct cst_component *comp, bool *started,
 			struct cst_error *err)
 {
 	struct cst_etm4 *etm = comp->priv;
-	int ret = etm4_turn_off(comp, err);
+	int ret = 0;
 
+	if (etm4_turn_off(comp, NULL) &&
+	    !(cst_cs_read(comp, TRCSTATR) & TRCSTATR_PMSTABLE))
+		ret = etm4_settle(comp, err);
 	if (!ret && etm->start_stop)
 		*started = cst_cs_read(comp, TRCVICTLR) & TRCVICTLR_SSSTATUS;
 	return ret;
@@ -225,7 +255,8 @@ static int etm4_disable(struct cst_component *comp, bool *started,
 /*
  * An event that is always true would flood the bus with triggers. A counter
  * that runs out at once, and then reloads its longest count, fires just once
- * in the moment for which the unit is on.
+ * in the moment for which the unit is on. The event is traced too, which draws a
+ * sync point even from a unit that would otherwise stay silent.
  */
 static int etm4_trigger(struct cst_component *comp, u8 trace_id,
 			struct cst_error *err)
@@ -243,7 +274,8 @@ static int etm4_trigger(struct cst_component *comp, u8 trace_id,
 	cst_cs_set(comp, TRCCNTVR(0), 1);
 	cst_cs_set(comp, TRCRSCTLR(ETM4_SELECTOR_MARK), TRCRSCTLR_COUNTER(0));
 	cst_cs_set(comp, TRCEVENTCTL0R, ETM4_SELECTOR_MARK);
-	cst_cs_set(comp, TRCEVENTCTL1R, TRCEVENTCTL1R_ATB);
+	cst_cs_set(comp, TRCEVENTCTL1R,
+		   TRCEVENTCTL1R_ATB | TRCEVENTCTL1R_INSTEN0);
 
 	ret = etm4_turn_on(comp, trace_id, err);
 	udelay(1);
@@ -261,6 +293,7 @@ static const struct cst_source_ops etm4_source_ops = {
 	.enable = etm4_enable,
 	.disable = etm4_disable,
 	.trigger = etm4_trigger,
+	.stall = etm4_stall,
 };
 
 const struct cst_driver cst_etm4_driver = {

@@ -16,15 +16,21 @@
 #define TRCCONFIGR_BB		  BIT(3)
 #define TRCCONFIGR_CCI		  BIT(4)
 #define TRCCONFIGR_CID		  BIT(6)
+#define TRCCONFIGR_VMID		  BIT(7)
 #define TRCCONFIGR_TS		  BIT(11)
 #define TRCCONFIGR_RS		  BIT(12)
+#define TRCCONFIGR_VMIDOPT	  BIT(15)
 #define TRCAUXCTLR		  0x018
 #define TRCEVENTCTL0R		  0x020
 #define TRCEVENTCTL0R_EVENT1	  GENMASK(15, 8)
 #define TRCEVENTCTL1R		  0x024
+#define TRCEVENTCTL1R_INSTEN0	  BIT(0)
 #define TRCEVENTCTL1R_INSTEN1	  BIT(1)
 #define TRCEVENTCTL1R_ATB	  BIT(11)
 #define TRCSTALLCTLR		  0x02c
+#define TRCSTALLCTLR_LEVEL	  GENMASK(3, 0)
+#define TRCSTALLCTLR_ISTALL	  BIT(8)
+#define TRCSTALLCTLR_NOOVERFLOW	  BIT(13)
 #define TRCTSCTLR		  0x030
 #define TRCSYNCPR		  0x034
 #define TRCCCCTLR		  0x038
@@ -61,11 +67,14 @@
 #define TRCIDR1_TRCARCHMAJ	  GENMASK(11, 8)
 #define TRCIDR2			  0x1e8
 #define TRCIDR2_CIDSIZE		  GENMASK(9, 5)
+#define TRCIDR2_VMIDOPT		  GENMASK(30, 29)
 #define TRCIDR3			  0x1ec
 #define TRCIDR3_CCITMIN		  GENMASK(11, 0)
 #define TRCIDR3_EXLEVEL		  GENMASK(23, 16)
 #define TRCIDR3_SYNCPR		  BIT(25)
 #define TRCIDR3_STALLCTL	  BIT(26)
+#define TRCIDR3_SYSSTALL	  BIT(27)
+#define TRCIDR3_NOOVERFLOW	  BIT(31)
 #define TRCIDR3_NUMPROC		  (GENMASK(30, 28) | GENMASK(13, 12))
 #define TRCIDR4			  0x1f0
 #define TRCIDR4_NUMACPAIRS	  GENMASK(3, 0)
@@ -125,6 +134,7 @@ struct cst_etm4 {
 /* etm4-options.c */
 void cst_etm4_read_features(struct cst_component *comp);
 void cst_etm4_program_events(struct cst_component *comp);
+void cst_etm4_program_stall(struct cst_component *comp, bool on);
 void cst_etm4_program_options(struct cst_component *comp,
 			      const struct cst_config *config);
 

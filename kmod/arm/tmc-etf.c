@@ -127,7 +127,9 @@ static int etf_enable(struct cst_component *comp, u32 inputs,
 
 static const struct cst_sink_ops etb_sink_ops = {
 	.start = etb_start,
-	.await_trigger = cst_tmc_await_trigger,
+	.level = cst_tmc_level,
+	.has_trigger = cst_tmc_has_trigger,
+	.flush = cst_tmc_flush,
 	.stop_on_trigger = cst_tmc_stop_on_trigger,
 	.stopped = cst_tmc_stopped,
 	.stop = etb_stop,

@@ -11,6 +11,14 @@
 #define TMC_DEVID_AXIAW_VALID BIT(16)
 #define TMC_DEVID_AXIAW	      GENMASK(23, 17)
 
+/*
+ * AXI's AxCACHE. A coherent interconnect snoops only cacheable writes. But if Linux takes
+ * the ETR for not coherent it invalidates the buffer, and would discard what such a write
+ * had put into a cache. There the write is only bufferable and modifiable.
+ */
+#define AXI_WRITE_BACK 0xf
+#define AXI_NOT_CACHED 0x3
+
 #define DEFAULT_DMA_BITS 40
 /* Four beats fit the smallest write buffer that a TMC can be built with. */
 #define BURST_BEATS 4
@@ -48,12 +56,14 @@ static void write_address(struct cst_component *comp, u32 low, u32 high,
 static void etr_point_at(struct cst_component *comp, struct cst_buffer *buffer)
 {
 	struct cst_tmc *tmc = comp->priv;
-	/* Write-back attributes, as a coherent interconnect needs them. */
-	u32 axictl = TMC_AXICTL_NONSECURE | TMC_AXICTL_AXCACHE |
+	u32 cache = buffer->coherent ? AXI_WRITE_BACK : AXI_NOT_CACHED;
+	u32 axictl = TMC_AXICTL_NONSECURE |
+		     FIELD_PREP(TMC_AXICTL_AXCACHE, cache) |
 		     FIELD_PREP(TMC_AXICTL_WRBURSTLEN, BURST_BEATS - 1);
 
-	cst_cs_set(comp, TMC_AXICTL,
-		   tmc->soc600 ? axictl | TMC_AXICTL_ARCACHE : axictl);
+	if (tmc->soc600)
+		axictl |= FIELD_PREP(TMC_AXICTL_ARCACHE, cache);
+	cst_cs_set(comp, TMC_AXICTL, axictl);
 	cst_cs_set(comp, TMC_RSZ, buffer->bytes / 4);
 	cst_cs_set(comp, TMC_DBALO, lower_32_bits(buffer->dma));
 	cst_cs_set(comp, TMC_DBAHI, upper_32_bits(buffer->dma));
@@ -63,31 +73,6 @@ static void etr_point_at(struct cst_component *comp, struct cst_buffer *buffer)
 	write_address(comp, TMC_RRP, TMC_RRPHI, buffer->dma);
 	write_address(comp, TMC_RWP, TMC_RWPHI, buffer->dma);
 	cst_cs_write(comp, TMC_STS, 0);
-}
-
-/*
- * The write pointer of a running TMC may not be read, but its writes can be
- * seen: one of them replaces a word that no frame holds.
- */
-static void etr_set_watermark(struct cst_buffer *buffer)
-{
-	u32 *word = buffer->memory + buffer->watermark;
-
-	WRITE_ONCE(*word, TMC_NO_FRAME);
-	dma_sync_single_range_for_device(buffer->dev, buffer->dma,
-					 buffer->watermark, sizeof(*word),
-					 DMA_BIDIRECTIONAL);
-}
-
-/* The CPU writes nothing to a running buffer, so no cache line can be dirty. */
-static bool etr_filling(struct cst_buffer *buffer)
-{
-	u32 *word = buffer->memory + buffer->watermark;
-
-	dma_sync_single_range_for_cpu(buffer->dev, buffer->dma,
-				      buffer->watermark, sizeof(*word),
-				      DMA_BIDIRECTIONAL);
-	return READ_ONCE(*word) != TMC_NO_FRAME;
 }
 
 static int etr_start(struct cst_component *comp, struct cst_buffer *buffer,
@@ -103,12 +88,6 @@ static int etr_start(struct cst_component *comp, struct cst_buffer *buffer,
 	ret = cst_tmc_wait_ready(comp, err);
 	if (ret)
 		return ret;
-	if (mode == CST_MODE_STREAM)
-		etr_set_watermark(buffer);
-	if (buffer->cpu_bytes)
-		dma_sync_single_for_device(buffer->dev, buffer->dma,
-					   buffer->cpu_bytes, DMA_BIDIRECTIONAL);
-	buffer->cpu_bytes = 0;
 	etr_point_at(comp, buffer);
 	cst_tmc_capture(comp, buffer->bytes, mode);
 	return 0;
@@ -131,7 +110,6 @@ static int etr_collect(struct cst_component *comp, struct cst_buffer *buffer,
 	end = round_down(end, TMC_FRAME_BYTES);
 	contents->oldest = contents->wrapped ? end : 0;
 	contents->bytes = contents->wrapped ? buffer->bytes : end;
-	buffer->cpu_bytes = contents->bytes;
 	if (contents->bytes)
 		dma_sync_single_for_cpu(buffer->dev, buffer->dma,
 					contents->bytes, DMA_BIDIRECTIONAL);
@@ -147,8 +125,9 @@ static int etr_stop(struct cst_component *comp, struct cst_buffer *buffer,
 static const struct cst_sink_ops etr_sink_ops = {
 	.dma_device = etr_dma_device,
 	.start = etr_start,
-	.filling = etr_filling,
-	.await_trigger = cst_tmc_await_trigger,
+	.level = cst_tmc_level,
+	.has_trigger = cst_tmc_has_trigger,
+	.flush = cst_tmc_flush,
 	.stop_on_trigger = cst_tmc_stop_on_trigger,
 	.stopped = cst_tmc_stopped,
 	.stop = etr_stop,

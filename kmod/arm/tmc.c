@@ -19,6 +19,13 @@
 /* Room for the packets before the trigger, and the frames after the stop. */
 #define TRIGGER_MARGIN_BYTES 256
 
+/*
+ * A Cortex-A53's trace unit can answer a flush before it is empty (errata 852071 and
+ * 853172). So after a trigger the sink takes in more than that unit's FIFO holds,
+ * and only then flushes.
+ */
+#define AFTER_TRIGGER_BYTES 256
+
 static const char *const config_names[] = { "ETB", "ETR", "ETF", "ETS" };
 
 int cst_tmc_probe(struct cst_component *comp, enum tmc_config config,
@@ -126,22 +133,38 @@ void cst_tmc_capture(struct cst_component *comp, size_t bytes,
 	bool limited = mode == CST_MODE_STOP_WHEN_FULL;
 
 	tmc->limit_bytes = limited ? bytes - TRIGGER_MARGIN_BYTES : 0;
-	cst_cs_set(comp, TMC_TRG, tmc->limit_bytes / 4);
+	tmc->trg = (comp->awaits_trigger ? AFTER_TRIGGER_BYTES :
+					   tmc->limit_bytes) /
+		   4;
+	cst_cs_set(comp, TMC_TRG, tmc->trg);
 	cst_tmc_enable(comp, TMC_MODE_CIRCULAR,
 		       limited ? TMC_FFCR_STOPONTRIGEVT : 0);
 }
 
-/* STS.Triggered waits for the end of the count; TRG shows that it has begun. */
-int cst_tmc_await_trigger(struct cst_component *comp, struct cst_error *err)
+/* Unlike the write pointer, this may be read while it runs (DDI 0461, 3.3.11). */
+size_t cst_tmc_level(struct cst_component *comp)
+{
+	return (size_t)cst_cs_read(comp, TMC_CBUFLEVEL) * 4;
+}
+
+/*
+ * STS.Triggered waits for the end of the count; TRG shows that it has begun. It counts
+ * what reaches the memory, which is only whole frames and whole words until the TMC stops.
+ */
+bool cst_tmc_has_trigger(struct cst_component *comp)
 {
 	struct cst_tmc *tmc = comp->priv;
-	int ret = tmc_flush(comp, err);
 
-	if (!ret && cst_cs_read(comp, TMC_TRG) >= tmc->limit_bytes / 4)
-		return cst_fail(
-			err, CST_CAUSE_NO_ROUTE, comp,
-			"the trigger that stop-when-full needs did not reach it over the described links; circular mode needs none");
-	return ret;
+	return cst_cs_read(comp, TMC_TRG) < tmc->trg;
+}
+
+int cst_tmc_flush(struct cst_component *comp, struct cst_error *err)
+{
+	if (cst_tmc_stopped(comp))
+		return 0;
+	cst_cs_set(comp, TMC_FFCR,
+		   cst_cs_read(comp, TMC_FFCR) & ~TMC_FFCR_STOPONFL);
+	return tmc_flush(comp, err);
 }
 
 void cst_tmc_stop_on_trigger(struct cst_component *comp, bool from_cti)
@@ -177,6 +200,7 @@ int cst_tmc_stop(struct cst_component *comp, struct cst_buffer *buffer,
 static int any_tmc_probe(struct cst_component *comp, struct cst_error *err)
 {
 	u32 cidr = cst_cs_component_id(comp);
+	int ret;
 
 	if (!cst_cs_answers(cidr))
 		return cst_cs_fail_absent(comp, cidr, err);
@@ -193,6 +217,15 @@ static int any_tmc_probe(struct cst_component *comp, struct cst_error *err)
 		comp->desc.kind = CST_KIND_TMC_ETB;
 		comp->driver = &cst_etb_driver;
 	}
+	if (comp->outputs && !comp->driver->link) {
+		ret = cst_fail(
+			err, CST_CAUSE_IDENTITY, comp,
+			"a link leads from it, but it is built as a %s, which has no output",
+			comp->driver->name);
+		comp->desc.kind = CST_KIND_TMC;
+		comp->driver = &cst_tmc_driver;
+		return ret;
+	}
 	return comp->driver->probe(comp, err);
 }
 
@@ -204,6 +237,7 @@ static const struct cst_sink_ops any_tmc_sink_ops = {
 const struct cst_driver cst_tmc_driver = {
 	.name = "TMC",
 	.nr_inputs = 1,
+	.nr_outputs = 1,
 	.priv_bytes = sizeof(struct cst_tmc),
 	.probe = any_tmc_probe,
 	.coresight = true,

@@ -19,6 +19,7 @@
 #define TMC_MODE	       0x028
 #define TMC_MODE_CIRCULAR      0
 #define TMC_MODE_HARDWARE_FIFO 2
+#define TMC_CBUFLEVEL	       0x030
 #define TMC_BUFWM	       0x034
 #define TMC_RRPHI	       0x038
 #define TMC_RWPHI	       0x03c
@@ -55,6 +56,8 @@ struct cst_tmc {
 	unsigned int dma_bits;
 	/* Where the trigger counter runs out; 0 in circular mode. */
 	size_t limit_bytes;
+	/* What that counter starts from. */
+	u32 trg;
 };
 
 int cst_tmc_probe(struct cst_component *comp, enum tmc_config config,
@@ -65,7 +68,9 @@ void cst_tmc_enable(struct cst_component *comp, u32 mode, u32 ffcr);
 int cst_tmc_disable(struct cst_component *comp, struct cst_error *err);
 void cst_tmc_capture(struct cst_component *comp, size_t bytes,
 		     enum cst_mode mode);
-int cst_tmc_await_trigger(struct cst_component *comp, struct cst_error *err);
+size_t cst_tmc_level(struct cst_component *comp);
+bool cst_tmc_has_trigger(struct cst_component *comp);
+int cst_tmc_flush(struct cst_component *comp, struct cst_error *err);
 void cst_tmc_stop_on_trigger(struct cst_component *comp, bool from_cti);
 bool cst_tmc_stopped(struct cst_component *comp);
 int cst_tmc_stop(struct cst_component *comp, struct cst_buffer *buffer,

@@ -2,11 +2,12 @@
 /* The timestamp generator. Firmware often leaves it off, and then time is 0. */
 #include "coresight.h"
 
-#define CNTCR	 0x000
-#define CNTCR_EN BIT(0)
-#define CNTCVL	 0x008
-#define CNTCVU	 0x00c
-#define CNTFID0	 0x020
+#define CNTCR	   0x000
+#define CNTCR_EN   BIT(0)
+#define CNTCR_BITS GENMASK(1, 0)
+#define CNTCVL	   0x008
+#define CNTCVU	   0x00c
+#define CNTFID0	   0x020
 
 /* It is a PrimeCell, with neither lock nor claim tags. */
 #define CIDR_PRIMECELL 0xb105f00d
@@ -31,18 +32,34 @@ static int tsgen_probe(struct cst_component *comp, struct cst_error *err)
 	return 0;
 }
 
+/*
+ * A generator has a second frame with the same IDs, which can only be read (Arm DDI 0480,
+ * table 3-246). That has the count where this one has CNTCR, and nothing at CNTCVL.
+ */
+static bool tsgen_is_counting_reader(struct cst_component *comp, u32 cntcr)
+{
+	return cntcr && !cst_cs_read(comp, CNTCVL) &&
+	       !cst_cs_read(comp, CNTCVU) &&
+	       ((cntcr & ~CNTCR_BITS) || cst_cs_read(comp, CNTCR) != cntcr);
+}
+
 static int tsgen_start(struct cst_component *comp, struct cst_error *err)
 {
 	u32 cntcr = cst_cs_read(comp, CNTCR);
 	struct tsgen *tsgen = comp->priv;
 
+	if (tsgen_is_counting_reader(comp, cntcr))
+		return cst_fail(
+			err, CST_CAUSE_IGNORED, comp,
+			"it is the frame of a generator that can only be read");
 	tsgen->started_here = !(cntcr & CNTCR_EN);
 	if (!tsgen->started_here)
 		return 0;
 	cst_cs_write(comp, CNTCR, cntcr | CNTCR_EN);
 	if (!(cst_cs_read(comp, CNTCR) & CNTCR_EN))
-		return cst_fail(err, CST_CAUSE_IGNORED, comp,
-				"it ignores writes to its enable");
+		return cst_fail(
+			err, CST_CAUSE_IGNORED, comp,
+			"it ignores writes to its enable, so it may be the frame of a generator that can only be read");
 	return 0;
 }
 

@@ -5,6 +5,7 @@
  */
 #include <linux/dma-mapping.h>
 #include <linux/mm.h>
+#include <linux/property.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
@@ -39,7 +40,13 @@ static bool block_alloc(struct cst_buffer *buffer, struct device *dev,
 	buffer->dev = dev;
 	buffer->memory = page_address(buffer->pages);
 	buffer->bytes = bytes;
-	buffer->cpu_bytes = bytes;
+	buffer->coherent = device_get_dma_attr(dev) == DEV_DMA_COHERENT;
+	/*
+	 * The pages have just been zeroed, and a dirty line would later overwrite trace.
+	 * From here on the CPU only reads them, so they never need cleaning again.
+	 */
+	dma_sync_single_for_device(dev, buffer->dma, PAGE_ALIGN(bytes),
+				   DMA_BIDIRECTIONAL);
 	return true;
 }
 
@@ -117,7 +124,7 @@ static int alloc_stream(struct cst_area *area, struct cst_component *sink,
 		round_down((u64)totalram_pages() * PAGE_SIZE / 2, BLOCK_BYTES);
 	size_t block = min_t(size_t, bytes / STREAM_SEGMENTS, BLOCK_BYTES);
 
-	/* A small segment has too little room above its watermark. */
+	/* Small segments would be swapped too often. */
 	if (block < MIN_BLOCK_BYTES)
 		block = bytes / 2;
 	if (bytes <= most) {

@@ -34,9 +34,9 @@ static int binding_setup(struct cst_binding *binding, struct cst_component *comp
 	phys_addr_t address = binding->address;
 	int ret;
 
+	/* Not pfn_valid(), which is also true of registers that lie close to RAM. */
 	if (region_intersects(address, binding->bytes, IORESOURCE_SYSTEM_RAM,
-			      IORES_DESC_NONE) != REGION_DISJOINT ||
-	    pfn_valid(PHYS_PFN(address)))
+			      IORES_DESC_NONE) != REGION_DISJOINT)
 		return cst_fail(err, CST_CAUSE_ADDRESS, comp, "%pa is RAM",
 				&address);
 	binding->regs = ioremap(address, binding->bytes);
@@ -163,7 +163,7 @@ void cst_bindings_lose(struct device *dev)
 	}
 }
 
-/* A stand-in is not coherent, which is right whatever the hardware does. */
+/* A stand-in is not coherent. With writes that are not cached, that is always safe. */
 struct device *cst_binding_dma_device(struct cst_binding *binding,
 				      unsigned int address_bits)
 {

@@ -158,7 +158,7 @@ static int find_route(struct cst_session *session, struct cst_topology *topo,
 	if (ret)
 		return ret;
 	if (session->mode == CST_MODE_STOP_WHEN_FULL &&
-	    session->sink->driver->sink->await_trigger)
+	    session->sink->driver->sink->has_trigger)
 		return cst_fail(
 			err, CST_CAUSE_UNSUPPORTED, session->sink,
 			"it stops only on a trigger, which a probe cannot send; use circular mode");

@@ -33,6 +33,21 @@
 #define CST_KERNEL_START TASK_SIZE
 #endif
 
+/* The general registers, the program counter and the flags, with which pt_regs begins. */
+#ifdef CONFIG_ARM64
+#define CST_USER_REGS_BYTES sizeof(struct user_pt_regs)
+#else
+#define CST_USER_REGS_BYTES offsetof(struct pt_regs, ARM_ORIG_r0)
+#endif
+
+/* Where the copy of the exception vectors runs that page-table isolation uses, or 0. */
+#if defined(CONFIG_ARM64) && defined(CONFIG_UNMAP_KERNEL_AT_EL0)
+#include <asm/fixmap.h>
+#define CST_TRAMPOLINE_ADDRESS TRAMP_VALIAS
+#else
+#define CST_TRAMPOLINE_ADDRESS 0
+#endif
+
 #define cst_zero_after(object, member)                                     \
 	memset((u8 *)(object) + offsetofend(typeof(*(object)), member), 0, \
 	       sizeof(*(object)) - offsetofend(typeof(*(object)), member))

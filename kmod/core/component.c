@@ -220,5 +220,6 @@ void cst_component_release(struct cst_component *comp)
 		cst_component_call(comp, do_release, NULL, NULL);
 	cst_component_put(comp);
 	comp->owner = NULL;
+	comp->awaits_trigger = false;
 	comp->desc.status &= ~CST_STATUS_IN_USE;
 }

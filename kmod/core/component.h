@@ -49,10 +49,8 @@ struct cst_buffer {
 	dma_addr_t dma;
 	void *memory;
 	size_t bytes;
-	/* For DMA: how much of its beginning the CPU owns. */
-	size_t cpu_bytes;
-	/* For DMA in a stream: from this offset on, it counts as filling. */
-	size_t watermark;
+	/* For DMA: whether the writes reach the CPUs' caches. */
+	bool coherent;
 };
 
 /* What a stopped sink has left in its buffer. */
@@ -71,8 +69,12 @@ struct cst_contents {
  *	into @info the registers that a decoder needs
  * @enable: begin to trace under @trace_id, in the start/stop state @started.
  *	With @mark, send some byte even if nothing is traced.
- * @disable: stop, drain the source and return its start/stop state
- * @trigger: with %CST_FEATURE_TRIGGER: send one, and no instruction trace, towards the sink
+ * @disable: stop, drain the source and return its start/stop state. It is off,
+ *	and has not failed, with -EOVERFLOW: it dropped trace and has yet to say so.
+ * @trigger: with %CST_FEATURE_TRIGGER: send one towards the sink, with a few bytes
+ *	to push it along but no instruction trace
+ * @stall: with %CST_FEATURE_STALL: say whether the core is to wait for the unit rather
+ *	than let it overflow, and update @info
  *
  * @enable and @disable run inside the scheduler, so they neither print nor
  * wake anything.
@@ -87,6 +89,8 @@ struct cst_source_ops {
 		       struct cst_error *err);
 	int (*trigger)(struct cst_component *comp, u8 trace_id,
 		       struct cst_error *err);
+	int (*stall)(struct cst_component *comp, bool on,
+		     struct cst_source_info *info, struct cst_error *err);
 };
 
 /**
@@ -107,13 +111,14 @@ struct cst_link_ops {
  * @circular_only: it cannot stop when it is full
  * @dma_device: for a sink in system memory, the device to allocate for
  * @start: capture into an empty buffer. In %CST_MODE_STOP_WHEN_FULL, stop when
- *	it is full or, given @await_trigger, its length after the first trigger.
+ *	it is full or, given @has_trigger, its length after the first trigger.
  *	In the other modes, wrap.
- * @filling: optional, in %CST_MODE_STREAM: whether the watermark is reached; any
- *	context
- * @await_trigger: pull that trigger through the route
+ * @level: optional: how many bytes the running sink has taken in; any context
+ * @has_trigger: optional: whether a trigger has come with the trace. It shows only
+ *	once a few more bytes have.
+ * @flush: with @has_trigger: pull in what the route holds, and keep running
  * @stop_on_trigger: from now on, flush and stop when a CTI asks for a flush or,
- *	without @from_cti, when a trigger arrives with the trace
+ *	without @from_cti, just after a trigger arrives with the trace
  * @stopped: whether the sink has stopped by itself, in any context; NULL for a
  *	port
  * @stop: flush the route, stop and make the trace readable in the buffer. The
@@ -126,8 +131,9 @@ struct cst_sink_ops {
 	struct device *(*dma_device)(struct cst_component *comp);
 	int (*start)(struct cst_component *comp, struct cst_buffer *buffer,
 		     enum cst_mode mode, struct cst_error *err);
-	bool (*filling)(struct cst_buffer *buffer);
-	int (*await_trigger)(struct cst_component *comp, struct cst_error *err);
+	size_t (*level)(struct cst_component *comp);
+	bool (*has_trigger)(struct cst_component *comp);
+	int (*flush)(struct cst_component *comp, struct cst_error *err);
 	void (*stop_on_trigger)(struct cst_component *comp, bool from_cti);
 	bool (*stopped)(struct cst_component *comp);
 	int (*stop)(struct cst_component *comp, struct cst_buffer *buffer,
@@ -240,6 +246,8 @@ struct cst_component {
 	unsigned int nr_found;
 	/* A debugger has taken it over, so its TISCI device must stay on. */
 	bool leave_on;
+	/* A sink that is to stop after a trigger which comes with the trace. */
+	bool awaits_trigger;
 	/* Why it has no binding. */
 	struct cst_error unbound;
 	void *priv;

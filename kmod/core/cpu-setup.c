@@ -13,6 +13,8 @@
 #define IDS_PER_SOURCE 8U
 /* So that a wrap costs a source a small part of its share of the buffer. */
 #define SYNCS_PER_BUFFER 8
+/* In less, the shortest time for which a thread can run may wrap a segment. */
+#define MIN_LOSSLESS_BYTES SZ_16K
 /* What the receiver behind a port is taken to hold at least. */
 #define PORT_BUFFER_BYTES SZ_1M
 
@@ -51,8 +53,6 @@ void cst_source_init(struct cst_session *session, struct cst_source *source,
 	struct cst_source_info *info = &source->info;
 
 	source->comp = comp;
-	source->kick.func = cst_slice_update;
-	source->kick.info = session;
 	source->started =
 		!cst_config_has_filter(&session->config, CST_FILTER_START);
 	strscpy(info->name, comp->desc.name, sizeof(info->name));
@@ -249,7 +249,7 @@ static int program_sources(struct cst_session *session, struct cst_error *err)
 	int ret;
 
 	if (session->mode == CST_MODE_STOP_WHEN_FULL &&
-	    session->sink->driver->sink->await_trigger &&
+	    session->sink->driver->sink->has_trigger &&
 	    !(first->desc.features & CST_FEATURE_TRIGGER))
 		return cst_fail(
 			err, CST_CAUSE_UNSUPPORTED, first,
@@ -267,6 +267,15 @@ static int program_sources(struct cst_session *session, struct cst_error *err)
 		return 0;
 	return stm->driver->markers->program(stm, &session->config,
 					     &session->markers.info, err);
+}
+
+static u64 buffer_bytes(const struct cst_session *session,
+			const struct cst_session_args *args)
+{
+	if (!args->buffer_bytes || !session->sink->driver->sink->dma_device ||
+	    !(args->header.flags & CST_SESSION_LOSSLESS))
+		return args->buffer_bytes;
+	return max_t(u64, args->buffer_bytes, MIN_LOSSLESS_BYTES);
 }
 
 static int take_hardware(struct cst_session *session,
@@ -290,8 +299,8 @@ static int take_hardware(struct cst_session *session,
 	if (!ret)
 		ret = keep_cpus(session, err);
 	if (!ret)
-		ret = cst_session_acquire(session, topo, args->buffer_bytes,
-					  err);
+		ret = cst_session_acquire(session, topo,
+					  buffer_bytes(session, args), err);
 	if (!ret && (args->header.flags & CST_SESSION_TIMESTAMPS))
 		ret = cst_session_take_counter(session, topo, err);
 	if (!ret)

@@ -23,6 +23,11 @@ struct cst_gate {
 	/* Counts each closing and each opening, so it is odd while the gate is closed. */
 	unsigned int moves;
 	unsigned long closed_jiffies;
+	/* Unless it is 0, how long the others let the longest waiter go first. */
+	unsigned int turn_us;
+	/* Under the lock of @waiters: that thread's @served_at, during the closing @oldest_at. */
+	unsigned int oldest;
+	unsigned int oldest_at;
 };
 
 /*
@@ -53,6 +58,14 @@ struct cst_follower {
 	struct hlist_head ended;
 };
 
+/* Whether a stream lets a thread or a CPU get anything done: see grant.c. */
+struct cst_progress {
+	/* Counts the grants in which it did not. */
+	unsigned int strikes;
+	/* Of its registers when the last one expired. */
+	u32 regs_hash;
+};
+
 /* The follower's lists, its event and its recall each hold a reference. */
 struct cst_thread {
 	struct kref users;
@@ -78,6 +91,8 @@ struct cst_thread {
 	bool called_exec;
 	/* The driver has been called by perf, which holds its lock. */
 	bool in_perf;
+	/* It is leaving the driver for user mode. */
+	bool returning;
 	/* What it has created in the present system call. */
 	struct cst_thread *child;
 	/* It is traced no more. */
@@ -87,8 +102,10 @@ struct cst_thread {
 	/* Since its last slice it has run where there is no source, or was not seen. */
 	bool untraced;
 	bool missed;
-	/* The gate's @moves when it last gave up waiting there. */
+	/* The gate's @moves when it last gave up waiting there, and last began a slice. */
 	unsigned int gave_up_at;
+	unsigned int served_at;
+	struct cst_progress progress;
 };
 
 /* The traced thread that this CPU runs, or NULL. Preemption is off. */
@@ -156,8 +173,11 @@ static inline void cst_pmu_exit(void)
 }
 #endif
 
-/* gate.c: the first two take NULL, for a session that is not lossless. */
+/* gate.c: the first four take NULL, for a session that is not lossless. */
 void cst_gate_set(struct cst_gate *gate, bool closed);
+void cst_gate_set_turn(struct cst_gate *gate, u64 ns);
+void cst_gate_note_served(const struct cst_gate *gate,
+			  struct cst_thread *thread);
 void cst_gate_wake(struct cst_gate *gate);
 void cst_gate_wait(struct cst_gate *gate, struct cst_thread *thread);
 bool cst_gate_given_up(const struct cst_gate *gate,

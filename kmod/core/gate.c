@@ -6,8 +6,14 @@
  * thread gives up after a while, and sooner if it has a signal to handle. It then runs
  * unseen until the gate opens, which is reported as a loss. It does not give up at once
  * for a signal, or every timer and child of a program would cost trace.
+ *
+ * A small sink has room for only one thread at a time. If the quickest to wake always got
+ * it, a thread that spins on a lock could keep the lock's owner out for ever. So the one
+ * that has waited longest then gets a head start.
  */
+#include <linux/delay.h>
 #include <linux/jiffies.h>
+#include <linux/math64.h>
 #include <linux/sched/signal.h>
 
 #include "follow.h"
@@ -27,6 +33,18 @@ void cst_gate_set(struct cst_gate *gate, bool closed)
 	smp_store_release(&gate->moves, gate->moves + 1);
 }
 
+void cst_gate_set_turn(struct cst_gate *gate, u64 ns)
+{
+	if (gate)
+		WRITE_ONCE(gate->turn_us, DIV_ROUND_UP_ULL(ns, NSEC_PER_USEC));
+}
+
+void cst_gate_note_served(const struct cst_gate *gate, struct cst_thread *thread)
+{
+	if (gate)
+		thread->served_at = READ_ONCE(gate->moves);
+}
+
 void cst_gate_wake(struct cst_gate *gate)
 {
 	if (gate)
@@ -40,6 +58,26 @@ static long gate_time_left(const struct cst_gate *gate, unsigned long limit)
 	return waited < limit ? limit - waited : 0;
 }
 
+static void gate_queue_up(struct cst_gate *gate,
+			  const struct cst_thread *thread, unsigned int moves)
+{
+	spin_lock_irq(&gate->waiters.lock);
+	if (gate->oldest_at != moves ||
+	    moves - thread->served_at > moves - gate->oldest)
+		WRITE_ONCE(gate->oldest, thread->served_at);
+	gate->oldest_at = moves;
+	spin_unlock_irq(&gate->waiters.lock);
+}
+
+static void gate_await_turn(const struct cst_gate *gate,
+			    const struct cst_thread *thread)
+{
+	unsigned int us = READ_ONCE(gate->turn_us);
+
+	if (us && thread->served_at != READ_ONCE(gate->oldest))
+		usleep_range(us, 2 * us);
+}
+
 void cst_gate_wait(struct cst_gate *gate, struct cst_thread *thread)
 {
 	/* Pairs with cst_gate_set(). */
@@ -47,6 +85,7 @@ void cst_gate_wait(struct cst_gate *gate, struct cst_thread *thread)
 
 	if (!(moves & 1))
 		return;
+	gate_queue_up(gate, thread, moves);
 	wait_event_interruptible_timeout(gate->waiters,
 					 READ_ONCE(gate->moves) != moves,
 					 gate_time_left(gate, DEADLINE_JIFFIES));
@@ -56,6 +95,7 @@ void cst_gate_wait(struct cst_gate *gate, struct cst_thread *thread)
 	/* A thread that is being killed misses nothing. An opened gate matches no more. */
 	if (!fatal_signal_pending(current))
 		thread->gave_up_at = moves;
+	gate_await_turn(gate, thread);
 }
 
 /* For a held stream: whether the thread has given up on this very closing. */

@@ -200,6 +200,7 @@ static void dismiss(struct cst_session *session, struct cst_source *source)
 	cst_slice_end(session);
 	WRITE_ONCE(session->source_of_cpu[source->info.cpu], NULL);
 	local_irq_enable();
+	cst_stream_forget_cpu(session, source->info.cpu);
 	cpumask_clear_cpu(source->info.cpu, session->cpus);
 	if (misses_cpus(session))
 		cst_session_lose(session, CST_LOSS_UNTRACED, 0, false);

@@ -87,6 +87,9 @@ int cst_inspect_check(struct cst_check_args *args, struct cst_error *err)
 /* What is read at an address, and is too large for the stack. */
 struct sighting {
 	struct cst_component comp;
+	/* It has only that component, and what powers it. */
+	struct cst_topology topo;
+	struct cst_property supplies[CST_MAX_SUPPLIES];
 	unsigned int nr_entries;
 	u32 entries[CST_MAX_ROM_ENTRIES];
 };
@@ -122,10 +125,42 @@ static int identify(struct sighting *seen, struct cst_identify_args *args,
 	return ret;
 }
 
-int cst_inspect_identify(struct cst_identify_args *args, struct cst_error *err)
+static int sighting_init(struct sighting *seen,
+			 const struct cst_identify_args *args,
+			 struct cst_error *err)
 {
 	static const struct cst_driver driver;
-	static struct cst_topology no_properties;
+	struct cst_property_desc *desc;
+	unsigned int i;
+	int ret;
+
+	seen->comp.desc.address = args->address;
+	seen->comp.desc.cpu = -1;
+	seen->comp.driver = &driver;
+	seen->comp.topo = &seen->topo;
+	seen->topo.nr_components = 1;
+	seen->topo.components = &seen->comp;
+	seen->topo.nr_properties = args->supplies.count;
+	seen->topo.properties = seen->supplies;
+	if (args->supplies.count > CST_MAX_SUPPLIES)
+		return cst_fail(err, CST_CAUSE_REQUEST, NULL,
+				"more than %d supplies", CST_MAX_SUPPLIES);
+	for (i = 0; i < args->supplies.count; i++) {
+		desc = &seen->supplies[i].desc;
+		ret = cst_array_read(&args->supplies, i, desc, sizeof(*desc),
+				     err);
+		if (ret)
+			return ret;
+		if (desc->key != CST_PROPERTY_POWER_TISCI &&
+		    desc->key != CST_PROPERTY_POWER_CLOCK)
+			return cst_fail(err, CST_CAUSE_REQUEST, NULL,
+					"property %u is no supply", desc->key);
+	}
+	return cst_properties_check(&seen->topo, err);
+}
+
+int cst_inspect_identify(struct cst_identify_args *args, struct cst_error *err)
+{
 	int ret = cst_check_raw_access(err);
 	const struct cpumask *cpus;
 	struct sighting *seen;
@@ -138,19 +173,20 @@ int cst_inspect_identify(struct cst_identify_args *args, struct cst_error *err)
 			err, CST_CAUSE_REQUEST, NULL,
 			"%#llx is not a physical address on a 4 KiB boundary, or a reserved field is not zero",
 			args->address);
-	cst_zero_after(args, entries);
+	*args = (struct cst_identify_args){ .header = args->header,
+					    .address = args->address,
+					    .entries = args->entries,
+					    .supplies = args->supplies };
 	seen = kzalloc(sizeof(*seen), GFP_KERNEL);
 	if (!seen)
 		return -ENOMEM;
-	seen->comp.desc.address = args->address;
-	seen->comp.desc.cpu = -1;
-	seen->comp.driver = &driver;
-	seen->comp.topo = &no_properties;
-
-	mutex_lock(&cst_lock);
-	ret = cst_cpus_hold_all(&cpus) ?: identify(seen, args, err);
-	cst_cpus_release(cpus);
-	mutex_unlock(&cst_lock);
+	ret = sighting_init(seen, args, err);
+	if (!ret) {
+		mutex_lock(&cst_lock);
+		ret = cst_cpus_hold_all(&cpus) ?: identify(seen, args, err);
+		cst_cpus_release(cpus);
+		mutex_unlock(&cst_lock);
+	}
 	if (!ret)
 		ret = cst_array_export(&args->entries, seen->entries,
 				       seen->nr_entries, sizeof(*seen->entries),

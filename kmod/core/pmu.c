@@ -390,8 +390,10 @@ void cst_pmu_recalled(struct cst_thread *thread)
 	local_irq_disable();
 	thread->pending = NULL;
 	session = READ_ONCE(follower->session);
+	thread->returning = true;
 	if (session)
 		thread_go_on(session, thread, followed);
+	thread->returning = false;
 	thread->is_new = false;
 	thread->called_exec = false;
 	child = thread->child;

@@ -39,7 +39,6 @@ static bool value_valid(const struct cst_property_desc *desc)
 	switch (desc->key) {
 	case CST_PROPERTY_POWER_CLOCK:
 	case CST_PROPERTY_CLOCK_NODE:
-		return !desc->value;
 	case CST_PROPERTY_POWER_TISCI:
 	case CST_PROPERTY_CLOCK_HZ:
 		return desc->value <= U32_MAX;
@@ -129,14 +128,39 @@ cst_property_naming(const struct cst_component *comp, enum cst_property_key key)
 	return NULL;
 }
 
-static struct clk *node_clock(const char *name)
+/* A name without a unit address fits a node that has one, unless another has none. */
+static struct device_node *clock_provider_find(const char *name)
 {
-	struct of_phandle_args spec = { .np = of_find_node_by_name(NULL, name) };
-	struct clk *clk;
+	struct device_node *node, *found = NULL;
+
+	for_each_node_with_property(node, "#clock-cells")
+	{
+		if (!strcasecmp(kbasename(node->full_name), name)) {
+			of_node_put(found);
+			return node;
+		}
+		if (!found && of_node_name_eq(node, name))
+			found = of_node_get(node);
+	}
+	return found;
+}
+
+/* A provider would take a missing index for 0, and so turn on some other clock. */
+static struct clk *node_clock(const struct cst_property_desc *desc)
+{
+	struct of_phandle_args spec = {
+		.np = clock_provider_find(desc->node),
+		.args_count = !!desc->value,
+		.args = { desc->value - !!desc->value },
+	};
+	struct clk *clk = ERR_PTR(-EINVAL);
+	u32 cells;
 
 	if (!spec.np)
 		return ERR_PTR(-ENOENT);
-	clk = of_clk_get_from_provider(&spec);
+	if (!of_property_read_u32(spec.np, "#clock-cells", &cells) &&
+	    cells == spec.args_count)
+		clk = of_clk_get_from_provider(&spec);
 	of_node_put(spec.np);
 	return clk;
 }
@@ -158,7 +182,7 @@ u64 cst_component_clock_hz(const struct cst_component *comp)
 	if (desc->key == CST_PROPERTY_CLOCK_TISCI)
 		return cst_tisci_clock_hz(upper_32_bits(desc->value),
 					  lower_32_bits(desc->value));
-	clk = node_clock(desc->node);
+	clk = node_clock(desc);
 	if (IS_ERR(clk))
 		return 0;
 	hz = clk_get_rate(clk);
@@ -168,7 +192,7 @@ u64 cst_component_clock_hz(const struct cst_component *comp)
 
 static int clock_on(struct cst_property *property)
 {
-	struct clk *clk = node_clock(property->desc.node);
+	struct clk *clk = node_clock(&property->desc);
 	int ret;
 
 	if (IS_ERR(clk))
@@ -190,6 +214,11 @@ static int supply_on(struct cst_component *comp, struct cst_property *property,
 	if (desc->key == CST_PROPERTY_POWER_TISCI)
 		return cst_tisci_get(comp, desc->value, err);
 	ret = desc->key == CST_PROPERTY_POWER_CLOCK ? clock_on(property) : 0;
+	if (ret == -EINVAL)
+		return cst_fail(
+			err, CST_CAUSE_POWER, comp,
+			"the device tree's %s has no such clock; a provider of several needs an index, and one of a single clock takes none",
+			desc->node);
 	if (ret)
 		return cst_fail(err, CST_CAUSE_POWER, comp,
 				"cannot turn on the device tree's clock %s (%pe)",

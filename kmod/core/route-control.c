@@ -2,6 +2,9 @@
 /* Turning a session's route on and off, and publishing what its sink took in. */
 #include "session.h"
 
+/* Each try sends at least 16 bytes, and the widest memory word has 32. */
+#define TRIGGER_TRIES 6
+
 static const struct cst_link_ops *hop_link(const struct cst_hop *hop)
 {
 	return hop->inputs ? hop->comp->driver->link : NULL;
@@ -93,24 +96,35 @@ int cst_route_cut(struct cst_session *session, const struct cst_branch *branch)
 static int do_trigger(struct cst_component *comp, void *source,
 		      struct cst_error *err)
 {
-	const struct cst_source_info *info = source;
-
-	return comp->driver->source->trigger(comp, info->first_trace_id, err);
+	return comp->driver->source->trigger(comp, cst_source_next_id(source),
+					     err);
 }
 
-/* A TMC can stop only a set distance after a trigger: send one first. */
+/*
+ * A TMC can stop only a set distance after a trigger: send one first. It shows that it has
+ * one only when a word has reached its memory, and ignores those that follow.
+ */
 static int route_arm(struct cst_session *session, struct cst_error *err)
 {
 	struct cst_source *source = session->sources;
+	struct cst_component *sink = session->sink;
+	unsigned int i;
 	int ret;
 
 	if (session->mode != CST_MODE_STOP_WHEN_FULL ||
-	    !session->sink->driver->sink->await_trigger)
+	    !sink->driver->sink->has_trigger)
 		return 0;
-	ret = cst_component_call(source->comp, do_trigger, &source->info, err);
-	if (ret)
-		return ret;
-	return session->sink->driver->sink->await_trigger(session->sink, err);
+	for (i = 0; i < TRIGGER_TRIES; i++) {
+		ret = cst_component_call(source->comp, do_trigger, source, err);
+		if (ret)
+			return ret;
+		ret = sink->driver->sink->flush(sink, err);
+		if (ret || sink->driver->sink->has_trigger(sink))
+			return ret;
+	}
+	return cst_fail(
+		err, CST_CAUSE_NO_ROUTE, sink,
+		"the trigger that stop-when-full needs did not reach it over the described links; circular mode needs none");
 }
 
 /* Starts the sink alone, on the ring's current segment. */
@@ -134,6 +148,80 @@ static int sink_stop(struct cst_session *session, struct cst_contents *contents,
 					contents, err);
 }
 
+static bool source_may_stall(const struct cst_session *session,
+			     const struct cst_source *source)
+{
+	return (session->config.flags & CST_SESSION_LOSSLESS) &&
+	       !(session->config.flags & CST_SESSION_NO_STALL) &&
+	       (source->comp->desc.features & CST_FEATURE_STALL) &&
+	       session->source_of_cpu[source->info.cpu];
+}
+
+/* Only user mode is traced, so this sends a sync point and a mark, and nothing else. */
+static int do_send_sample(struct cst_component *comp, void *data,
+			  struct cst_error *err)
+{
+	const struct cst_source_ops *ops = comp->driver->source;
+	struct cst_source *source = data;
+	bool started = true;
+	int ret = ops->stall(comp, false, &source->info, err);
+
+	if (ret)
+		return ret;
+	ret = ops->enable(comp, source->info.first_trace_id, started, true, err);
+	if (ret)
+		return ret;
+	return ops->disable(comp, &started, err);
+}
+
+static int do_stall(struct cst_component *comp, void *data,
+		    struct cst_error *err)
+{
+	struct cst_source *source = data;
+
+	return comp->driver->source->stall(comp, true, &source->info, err);
+}
+
+/* Returns for how many sources it has called @fn, or its error. */
+static int route_call_stalling(struct cst_session *session,
+			       int (*fn)(struct cst_component *comp,
+					 void *source, struct cst_error *err),
+			       struct cst_error *err)
+{
+	struct cst_source *source;
+	int ret, count = 0;
+
+	cst_for_each_source(source, session) {
+		if (!source_may_stall(session, source))
+			continue;
+		ret = cst_component_call(source->comp, fn, source, err);
+		if (ret)
+			return ret;
+		count++;
+	}
+	return count;
+}
+
+/*
+ * A core that waits for a trace bus which does not move would hang the board. So first
+ * each source sends a few bytes, which are flushed into the sink and thrown away.
+ */
+static int route_allow_stalls(struct cst_session *session, struct cst_error *err)
+{
+	struct cst_contents discarded = {};
+	int ret = route_call_stalling(session, do_send_sample, err);
+
+	if (ret <= 0)
+		return ret;
+	ret = sink_stop(session, &discarded, err);
+	if (ret)
+		return ret;
+	ret = cst_route_capture(session, err);
+	if (ret)
+		return ret;
+	return min(route_call_stalling(session, do_stall, err), 0);
+}
+
 int cst_route_start(struct cst_session *session, struct cst_error *err)
 {
 	struct cst_contents discarded = {};
@@ -144,13 +232,18 @@ int cst_route_start(struct cst_session *session, struct cst_error *err)
 	ret = links_enable(session, 1, session->nr_hops, err);
 	if (ret)
 		goto stop_sink;
-	ret = route_arm(session, err) ?: cst_trigger_arm(session, err);
+	ret = route_allow_stalls(session, err);
+	if (!ret)
+		ret = route_arm(session, err);
+	if (!ret)
+		ret = cst_trigger_arm(session, err);
 	if (!ret)
 		return 0;
 
 	links_disable(session, 1, session->nr_hops, NULL);
 stop_sink:
-	sink_stop(session, &discarded, NULL);
+	if (session->capturing)
+		sink_stop(session, &discarded, NULL);
 	return ret;
 }
 

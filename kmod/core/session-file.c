@@ -4,6 +4,7 @@
 #include <linux/module.h>
 #include <linux/nospec.h>
 
+#include "compat.h"
 #include "ioctl.h"
 #include "session.h"
 
@@ -46,6 +47,9 @@ static int session_info(void *object, union cst_args *args,
 	info->buffer_bytes = cst_ring_buffer(session->ring)->bytes *
 			     session->ring->area.nr_segments;
 	info->id = session->id;
+	info->trampoline = session->config.flags & CST_SESSION_KERNEL ?
+				   CST_TRAMPOLINE_ADDRESS :
+				   0;
 	/* A session that reads as stopped has published all its records. */
 	mutex_lock(&session->lock);
 	info->nr_sources = session->nr_sources + !!session->markers.comp +

@@ -152,7 +152,7 @@ static int session_stop(struct cst_session *session, enum stop_reason reason,
 		return 0;
 	sources_ret = set_tracing(session, false, err);
 	cst_stream_stop(session);
-	triggered = reason == STOP_TRIGGER || cst_trigger_fired(session);
+	triggered = reason == STOP_TRIGGER || cst_trigger_came(session, true);
 	if (triggered) {
 		/* The hardware does not tell when it stopped. */
 		session->triggered_ns =
@@ -195,7 +195,8 @@ static void watch_sink(struct work_struct *work)
 	if (session->sink_on) {
 		u64 now = ktime_get_ns();
 
-		if (session->sink->driver->sink->stopped(session->sink)) {
+		if (session->sink->driver->sink->stopped(session->sink) ||
+		    cst_trigger_came(session, false)) {
 			session_stop(session, STOP_ASKED, NULL);
 		} else {
 			session->watched_ns = now;

@@ -15,7 +15,7 @@
 #include "ring.h"
 #include "switches.h"
 
-#define CST_NR_LOSS_CAUSES (CST_LOSS_BLIND + 1)
+#define CST_NR_LOSS_CAUSES (CST_LOSS_OVERFLOW + 1)
 
 /* A component that a session needs, other than a source. */
 struct cst_hop {
@@ -53,7 +53,6 @@ struct cst_source {
 	bool missed;
 	/* The record of its present slice, if that has a type: it still lacks its task. */
 	struct cst_record unnamed;
-	call_single_data_t kick;
 	/* Why the source is out of action until the next start. */
 	struct cst_error fault;
 };
@@ -198,7 +197,11 @@ void cst_stream_start(struct cst_session *session);
 void cst_stream_stop(struct cst_session *session);
 void cst_stream_conclude(struct cst_session *session);
 void cst_stream_retry(struct cst_session *session);
-void cst_stream_note_source(struct cst_session *session, bool on);
+
+/* grant.c: likewise. */
+bool cst_stream_admits(struct cst_session *session);
+bool cst_stream_is_tight(const struct cst_session *session);
+void cst_stream_forget_cpu(struct cst_session *session, unsigned int cpu);
 
 /* cpu-setup.c */
 struct cst_session *cst_cpu_session_create(const struct cst_session_args *args,
@@ -220,6 +223,7 @@ int cst_probes_update(struct cst_session *session, struct cst_error *err);
 int cst_trigger_setup(struct cst_session *session, struct cst_error *err);
 int cst_trigger_arm(struct cst_session *session, struct cst_error *err);
 bool cst_trigger_fired(struct cst_session *session);
+bool cst_trigger_came(struct cst_session *session, bool flush);
 int cst_trigger_send(struct cst_session *session, struct cst_error *err);
 int cst_trigger_followers(struct cst_error *err);
 void cst_trigger_free(struct cst_session *session);
@@ -262,6 +266,8 @@ void cst_session_lose_since(struct cst_session *session,
 struct file *cst_session_open(struct cst_session *session);
 
 /* slice.c */
+bool cst_slice_is_on(struct cst_session *session);
+u8 cst_source_next_id(const struct cst_source *source);
 void cst_slice_end(struct cst_session *session);
 void cst_slice_begin(struct cst_session *session, u32 flags);
 bool cst_slice_begin_unnamed(struct cst_session *session);
@@ -269,7 +275,6 @@ void cst_slice_name(struct cst_session *session);
 void cst_slices_note_child(struct cst_session *session, u32 pid, u32 tid,
 			   struct task_struct *child);
 void cst_slice_update(void *session);
-void cst_slices_kick(struct cst_session *session);
 void cst_slices_mark_unseen(struct cst_session *session);
 int cst_slices_update(struct cst_session *session, struct cst_error *err);
 void cst_slices_close(struct cst_session *session);

@@ -58,22 +58,30 @@ int cst_session_acquire(struct cst_session *session, struct cst_topology *topo,
 	return 0;
 }
 
-/* The counter only ever gets read, so sessions share it. */
+/*
+ * The counter only ever gets read, so sessions share it. A chip may list several, of
+ * which some cannot be started. If none can, @err says why the last one failed.
+ */
 int cst_session_take_counter(struct cst_session *session,
 			     struct cst_topology *topo, struct cst_error *err)
 {
 	struct cst_component *comp;
-	int ret;
+	struct cst_error fault;
+	int ret = 0;
 
 	cst_for_each_component(comp, topo) {
 		if (!comp->driver->count)
 			continue;
-		ret = cst_component_get(comp, err);
-		if (!ret)
+		memset(&fault, 0, sizeof(fault));
+		ret = cst_component_get(comp, &fault);
+		if (!ret) {
 			session->counter = comp;
-		return ret;
+			return 0;
+		}
 	}
-	return 0;
+	if (ret)
+		*err = fault;
+	return ret;
 }
 
 /* Gives back the hardware of a stopped session, under cst_lock. It can be called again. */

@@ -61,30 +61,62 @@ void cst_slice_name(struct cst_session *session)
 	source->unnamed.type = 0;
 }
 
+bool cst_slice_is_on(struct cst_session *session)
+{
+	struct cst_source *source = local_source(session);
+
+	return source && source->state;
+}
+
+/* The slice that has just ended overflowed, and its thread's next must not join on to it. */
+static void slice_lose_its_end(struct cst_session *session,
+			       struct cst_source *source)
+{
+	struct cst_record_slice slice;
+	struct cst_thread *thread = NULL;
+
+	if (session->follower)
+		thread = cst_follower_current(session->follower);
+	if (thread)
+		thread->missed = true;
+	else
+		source->missed = true;
+	slice_name_task(session, &slice);
+	cst_session_lose(session, CST_LOSS_OVERFLOW, slice.tid, false);
+}
+
 void cst_slice_end(struct cst_session *session)
 {
 	struct cst_source *source = local_source(session);
+	int ret;
 
 	if (!source || !source->state)
 		return;
 	cst_slice_name(session);
-	if (source->comp->driver->source->disable(source->comp, source->state,
-						  &source->fault))
-		cst_session_lose(session, CST_LOSS_FAULT, 0, false);
+	ret = source->comp->driver->source->disable(source->comp, source->state,
+						    &source->fault);
 	source->state = NULL;
-	cst_stream_note_source(session, false);
+	if (ret == -EOVERFLOW)
+		slice_lose_its_end(session, source);
+	else if (ret)
+		cst_session_lose(session, CST_LOSS_FAULT, 0, false);
+}
+
+/* The trace ID of the source's next slice. */
+u8 cst_source_next_id(const struct cst_source *source)
+{
+	u64 number = source->next_slice;
+
+	return source->info.first_trace_id +
+	       do_div(number, source->info.nr_trace_ids);
 }
 
 static void slice_record(struct cst_source *source, struct cst_record *record)
 {
-	const struct cst_source_info *info = &source->info;
-	u64 number = source->next_slice;
-
 	record->type = CST_RECORD_SLICE;
-	record->slice.number = number;
-	record->slice.source = info->index;
-	record->slice.trace_id =
-		info->first_trace_id + do_div(number, info->nr_trace_ids);
+	record->slice.number = source->next_slice;
+	record->slice.source = source->info.index;
+	record->slice.trace_id = cst_source_next_id(source);
 }
 
 /*
@@ -127,7 +159,6 @@ static void slice_enable(struct cst_session *session, struct cst_source *source,
 		return;
 	}
 	source->state = state;
-	cst_stream_note_source(session, true);
 }
 
 static bool source_usable(const struct cst_source *source)
@@ -137,7 +168,7 @@ static bool source_usable(const struct cst_source *source)
 
 static bool is_held(struct cst_session *session)
 {
-	/* Pairs with set_phase(). */
+	/* Pairs with stream_set_phase(). */
 	return smp_load_acquire(&session->held);
 }
 
@@ -188,13 +219,14 @@ static void slice_begin_for_thread(struct cst_session *session,
 			cst_session_lose(session, CST_LOSS_UNTRACED,
 					 record->slice.tid, false);
 		thread->untraced = true;
-	} else if (is_held(session)) {
+	} else if (!cst_stream_admits(session)) {
 		slice_hold_thread(session, thread, record);
 	} else {
 		if (thread->untraced || thread->missed)
 			record->slice.flags |= CST_SLICE_AFTER_LOSS;
 		thread->untraced = false;
 		thread->missed = false;
+		cst_gate_note_served(session->gate, thread);
 		slice_enable(session, source, &thread->started, record);
 	}
 }
@@ -203,7 +235,7 @@ static void slice_begin_for_cpu(struct cst_session *session,
 				struct cst_source *source,
 				struct cst_record *record)
 {
-	if (is_held(session))
+	if (!cst_stream_admits(session))
 		WRITE_ONCE(session->unseen, 1);
 	else
 		slice_enable(session, source, &source->started, record);
@@ -219,6 +251,20 @@ static bool slice_may_begin(struct cst_session *session)
 	       !cst_trigger_fired(session);
 }
 
+/*
+ * A recalled thread begins its slice as it leaves the driver for user mode. Any sooner,
+ * and the way there could use up a small sink's whole grant. So where grants are tight,
+ * every thread is recalled.
+ */
+static bool slice_can_wait(struct cst_session *session,
+			   struct cst_thread *thread)
+{
+	if (!session->gate || thread->returning)
+		return false;
+	return thread->pending ||
+	       (cst_stream_is_tight(session) && cst_recall(thread));
+}
+
 /* Begins a slice on this CPU if the session traces the current task. */
 void cst_slice_begin(struct cst_session *session, u32 flags)
 {
@@ -230,13 +276,7 @@ void cst_slice_begin(struct cst_session *session, u32 flags)
 		thread = cst_follower_current(session->follower);
 	if (session->follower ? !thread : !source_usable(source))
 		return;
-	/*
-	 * A recalled thread begins its slice as it leaves the driver for user mode. Any
-	 * sooner, and the way there could use up a small sink's whole period.
-	 */
-	if (session->gate && thread->pending)
-		return;
-	if (!slice_may_begin(session))
+	if (!slice_may_begin(session) || slice_can_wait(session, thread))
 		return;
 	if (thread || (session->config.flags & CST_SESSION_USER))
 		slice_name_task(session, &record.slice);
@@ -268,17 +308,6 @@ void cst_slice_update(void *data)
 		cst_slice_end(session);
 	if (!source || !source->state)
 		cst_slice_begin(session, 0);
-}
-
-/* The same for the CPUs that seem to be tracing, from an interrupt, without waiting. */
-void cst_slices_kick(struct cst_session *session)
-{
-	struct cst_source *source;
-
-	cst_for_each_source(source, session)
-		if (READ_ONCE(source->state))
-			smp_call_function_single_async(source->info.cpu,
-						       &source->kick);
 }
 
 /* With the sources off: any thread may have run unseen, so a new epoch begins. */

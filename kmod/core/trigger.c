@@ -83,7 +83,7 @@ static int check_in_band(struct cst_session *session, struct cst_error *err)
 		if (!(source->comp->desc.features & CST_FEATURE_TRIGGER))
 			return cst_fail(err, CST_CAUSE_UNSUPPORTED, source->comp,
 					"it can send a trigger only through a CTI");
-	if (!session->sink->driver->sink->await_trigger)
+	if (!session->sink->driver->sink->has_trigger)
 		return cst_fail(err, CST_CAUSE_UNSUPPORTED, session->sink,
 				"it can take a trigger only from a CTI");
 	return 0;
@@ -106,6 +106,7 @@ int cst_trigger_setup(struct cst_session *session, struct cst_error *err)
 				"a %s cannot stop on a trigger",
 				session->sink->driver->name);
 	session->has_trigger = true;
+	session->sink->awaits_trigger = !crossed;
 	return crossed ? take_ctis(session, on_address, err) :
 			 check_in_band(session, err);
 }
@@ -134,6 +135,21 @@ bool cst_trigger_fired(struct cst_session *session)
 {
 	return session->has_trigger &&
 	       session->sink->driver->sink->stopped(session->sink);
+}
+
+/*
+ * Also sees a trigger after which too little has come to stop the sink, as when the program
+ * then sleeps. A trigger can still be on its way unless the sources are off and @flush is set.
+ */
+bool cst_trigger_came(struct cst_session *session, bool flush)
+{
+	struct cst_component *sink = session->sink;
+
+	if (!session->has_trigger || !sink->awaits_trigger)
+		return cst_trigger_fired(session);
+	if (flush)
+		sink->driver->sink->flush(sink, NULL);
+	return sink->driver->sink->has_trigger(sink);
 }
 
 /* Without CTIs, the stop that follows does the flushing. */

@@ -32,7 +32,7 @@ struct session {
 /* What a ring held. */
 struct drained {
 	uint64_t bytes;
-	unsigned int losses[CST_LOSS_BLIND + 1];
+	unsigned int losses[CST_LOSS_OVERFLOW + 1];
 	/* Per trace ID, the frames' ID bytes that name it. */
 	unsigned int named[128];
 	unsigned int nr_slices;

@@ -11,6 +11,8 @@ static const struct {
 	unsigned int cmd;
 	size_t size;
 	bool on_session;
+	/* If it has grown since it was released. */
+	size_t first_size;
 } ioctls[] = {
 	{ CST_IOC_SET_TOPOLOGY, sizeof(struct cst_topology_args) },
 	{ CST_IOC_GET_TOPOLOGY, sizeof(struct cst_topology_args) },
@@ -18,7 +20,8 @@ static const struct {
 	{ CST_IOC_NEW_BUS_SESSION, sizeof(struct cst_bus_args) },
 	{ CST_IOC_OPEN_MARKERS, sizeof(struct cst_markers_args) },
 	{ CST_IOC_CHECK, sizeof(struct cst_check_args) },
-	{ CST_IOC_IDENTIFY, sizeof(struct cst_identify_args) },
+	{ CST_IOC_IDENTIFY, sizeof(struct cst_identify_args), false,
+	  offsetof(struct cst_identify_args, supplies) },
 	{ CST_IOC_SNAPSHOT, sizeof(struct cst_header) },
 	{ CST_IOC_RECOVER, sizeof(struct cst_recover_args) },
 	{ CST_IOC_TRIGGER, sizeof(struct cst_header), true },
@@ -28,7 +31,8 @@ static const struct {
 	{ CST_IOC_STOP, sizeof(struct cst_header), true },
 	{ CST_IOC_PAUSE, sizeof(struct cst_header), true },
 	{ CST_IOC_RESUME, sizeof(struct cst_header), true },
-	{ CST_IOC_SESSION_INFO, sizeof(struct cst_session_info), true },
+	{ CST_IOC_SESSION_INFO, sizeof(struct cst_session_info), true,
+	  offsetof(struct cst_session_info, trampoline) },
 	{ CST_IOC_SOURCE_INFO, sizeof(struct cst_source_info), true },
 	{ CST_IOC_READ_TEXT, sizeof(struct cst_text_args), true },
 };
@@ -52,7 +56,9 @@ TEST_F(cst, every_argument_is_checked)
 
 		memset(&buffer, 0, sizeof(buffer));
 		EXPECT_EQ(-ENOTTY, call_sized(other, cmd, &buffer, size));
-		EXPECT_EQ(-EINVAL, call_sized(fd, cmd, &buffer, size - 1));
+		EXPECT_EQ(-EINVAL,
+			  call_sized(fd, cmd, &buffer,
+				     (ioctls[i].first_size ?: size) - 1));
 		EXPECT_EQ(-1, ioctl(fd, cmd, NULL));
 		EXPECT_EQ(EFAULT, errno);
 

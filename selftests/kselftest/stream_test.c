@@ -78,7 +78,7 @@ static uint64_t read_whole(const struct session *session, pid_t child)
 		drained = session_drain(session);
 		bytes += drained->bytes;
 		/* A real core can outrun the swapping of a small sink. */
-		for (i = CST_LOSS_FULL; i <= CST_LOSS_BLIND; i++)
+		for (i = CST_LOSS_FULL; i <= CST_LOSS_OVERFLOW; i++)
 			if (drained->losses[i])
 				return 0;
 	} while (!has_ended(child));

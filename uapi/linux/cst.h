@@ -133,8 +133,8 @@ struct cst_array {
  * @CST_KIND_TI_GTC: the counter that stamps CP Tracer 2's messages
  * @CST_KIND_ETM3: an ETMv3 or a PTM with memory-mapped registers
  * @CST_KIND_ETB10: the CoreSight ETB that came before the TMC
- * @CST_KIND_TMC: a TMC at the end of a route. Once it is verified, its kind
- *	reads as what it is built as.
+ * @CST_KIND_TMC: any TMC; with an output, it must be an ETF. Once it is
+ *	verified, its kind reads as what it is built as.
  * @CST_KIND_STM: Arm's System Trace Macrocell
  * @CST_KIND_CTI: a cross-trigger interface; properties say how it is wired
  * @CST_KIND_TSGEN: the control frame of a timestamp generator
@@ -203,6 +203,7 @@ enum cst_component_status {
  * @CST_FEATURE_HYPERVISOR: %CST_SESSION_HYPERVISOR
  * @CST_FEATURE_PERIODIC_TIME: a period for its timestamps
  * @CST_FEATURE_STROBE: tracing one window of cycles in every so many
+ * @CST_FEATURE_STALL: making its core wait rather than overflow
  */
 enum cst_feature {
 	CST_FEATURE_TIMESTAMPS = 1 << 0,
@@ -215,6 +216,7 @@ enum cst_feature {
 	CST_FEATURE_HYPERVISOR = 1 << 7,
 	CST_FEATURE_PERIODIC_TIME = 1 << 8,
 	CST_FEATURE_STROBE = 1 << 9,
+	CST_FEATURE_STALL = 1 << 10,
 };
 
 /**
@@ -308,9 +310,10 @@ enum cst_quirk {
  * struct cst_property_desc - one property of one component
  * @component: its index
  * @key: an &enum cst_property_key
- * @value: 0 where the key takes a device-tree node
- * @node: that node's name, without its unit address; for a CTI's wiring, a
- *	component's name; or empty
+ * @value: where the key takes a device-tree node, 1 more than the index of the
+ *	clock among that provider's; or 0 if the node is a single clock
+ * @node: that node's name, with or without its unit address; for a CTI's wiring,
+ *	a component's name; or empty
  */
 struct cst_property_desc {
 	__u32 component;
@@ -384,7 +387,8 @@ struct cst_topology_args {
  * @CST_SESSION_CHILDREN: and the processes that it forks from now on
  * @CST_SESSION_PAUSED: begin paused, so that a start traces nothing yet
  * @CST_SESSION_TIMESTAMPS: put the trace clock into the stream
- * @CST_SESSION_CONTEXT_ID: put the context ID register into the stream
+ * @CST_SESSION_CONTEXT_ID: put the context ID register into the stream; for a
+ *	kernel at exception level 2 that is CONTEXTIDR_EL2, as the VMID
  * @CST_SESSION_CYCLES: put cycle counts into the stream
  * @CST_SESSION_RETURN_STACK: leave out the addresses of returns that a decoder
  *	can predict
@@ -396,7 +400,10 @@ struct cst_topology_args {
  * @CST_SESSION_LOSSLESS: while a stream is held, the followed threads wait on
  *	their way to user mode. They run on unseen, which is a loss, once the hold
  *	has lasted 10 s, or 1 s if they have a signal to handle. For user mode
- *	alone, of a process other than the caller's.
+ *	alone, of a process other than the caller's. A source with
+ *	%CST_FEATURE_STALL also makes its core wait rather than overflow, from the
+ *	first start at which its CPU is online.
+ * @CST_SESSION_NO_STALL: let the sources overflow instead, as they do without LOSSLESS
  */
 enum cst_session_flags {
 	CST_SESSION_USER = 1 << 0,
@@ -413,6 +420,7 @@ enum cst_session_flags {
 	CST_SESSION_MARKERS = 1 << 11,
 	CST_SESSION_CROSS_TRIGGER = 1 << 12,
 	CST_SESSION_LOSSLESS = 1 << 13,
+	CST_SESSION_NO_STALL = 1 << 14,
 };
 
 /**
@@ -447,8 +455,8 @@ struct cst_source_desc {
  * @CST_FILTER_EXCLUDE: never trace inside this range
  * @CST_FILTER_START: trace from this instruction on, and nothing before
  * @CST_FILTER_STOP: trace this instruction, then nothing until a start
- * @CST_FILTER_TRIGGER: at this instruction, flush the route and stop the
- *	session. There can be one, in %CST_MODE_CIRCULAR.
+ * @CST_FILTER_TRIGGER: at this instruction, or a few hundred bytes of trace after
+ *	it, stop the session. There can be one, in %CST_MODE_CIRCULAR.
  *
  * When a process is followed, each thread has its own started or stopped
  * state, which a new thread or child inherits. A thread that calls exec leaves
@@ -489,6 +497,7 @@ struct cst_filter {
  * @buffer_bytes: a multiple of 1024, at least 2048; 0 for the default.
  *	An on-chip buffer has only its own size. A stream's is rounded up to
  *	whole segments, need not be contiguous, and may exceed an on-chip one.
+ *	A lossless one in memory has at least 16 KiB.
  * @mode: an &enum cst_mode
  * @pid: with %CST_SESSION_PROCESS, the process; else 0
  * @mem_fd: with %CST_SESSION_PROCESS, its open /proc/PID/mem, which proves
@@ -542,6 +551,8 @@ enum cst_state {
  * @nr_sources: out: the number of sources, or of bus probes. An STM comes after
  *	the first trace units, and those that join later after that.
  * @reserved: zero
+ * @trampoline: out: with %CST_SESSION_KERNEL, where the kernel may run a copy of
+ *	its exception vectors, which has no symbols; or 0
  */
 struct cst_session_info {
 	struct cst_header header;
@@ -551,6 +562,7 @@ struct cst_session_info {
 	__u32 state;
 	__u32 nr_sources;
 	__u32 reserved;
+	__aligned_u64 trampoline;
 };
 
 /**
@@ -573,7 +585,8 @@ struct cst_reg {
  * @first_trace_id: out: the first of the source's consecutive trace IDs
  * @nr_trace_ids: out: how many it has; see &struct cst_record_slice
  * @nr_regs: out: valid elements of @regs
- * @regs: out: the registers that a decoder needs, read back once programmed
+ * @regs: out: the registers that a decoder needs, read back once programmed.
+ *	An ETMv4 that can stall also has TRCSTALLCTLR, which a start can change.
  */
 struct cst_source_info {
 	struct cst_header header;

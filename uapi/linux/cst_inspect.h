@@ -7,6 +7,7 @@
 
 #define CST_MAX_CHECK_REGS  64
 #define CST_MAX_ROM_ENTRIES 960
+#define CST_MAX_SUPPLIES    16
 
 /**
  * struct cst_check_args - %CST_IOC_CHECK
@@ -40,13 +41,15 @@ struct cst_check_args {
  * @pidr: out: the low half of the peripheral ID
  * @devtype: out: DEVTYPE. It and the other registers are 0 unless @cidr says
  *	that they exist.
- * @devarch: out: DEVARCH
+ * @devarch: out: DEVARCH, but 0 for a trace buffer
  * @devid: out: DEVID
  * @reserved: zero
+ * @supplies: &struct cst_property_desc elements, for component 0: the TISCI
+ *	devices and the clocks that must be on first
  *
- * Reads an address that no description vouches for, with every online CPU
- * awake, so it can hang the board. Needs what setting a topology needs, and is
- * refused for the same ranges.
+ * Writes to no register. Reads an address that no description vouches for,
+ * with every online CPU awake, so it can hang the board. Needs what setting a
+ * topology needs, and is refused for the same ranges.
  */
 struct cst_identify_args {
 	struct cst_header header;
@@ -59,6 +62,7 @@ struct cst_identify_args {
 	__u32 devarch;
 	__u32 devid;
 	__u32 reserved;
+	struct cst_array supplies;
 };
 
 /**

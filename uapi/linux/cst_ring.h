@@ -88,8 +88,10 @@ struct cst_record_data {
  *	its samples can be trusted, and it is polled no more.
  * @CST_LOSS_BLIND: the sources were held, for a swap of segments or after a
  *	trigger, while what they trace ran on
+ * @CST_LOSS_OVERFLOW: a source was switched off with an overflow untold
  *
- * A source that overflows says so in its own stream.
+ * A source that overflows says so in its own stream, but an ETMv3 or a PTM only
+ * when it next traces, which may be never.
  */
 enum cst_loss_cause {
 	CST_LOSS_WRAP = 1,
@@ -99,6 +101,7 @@ enum cst_loss_cause {
 	CST_LOSS_FAULT,
 	CST_LOSS_UNLATCHED,
 	CST_LOSS_BLIND,
+	CST_LOSS_OVERFLOW,
 };
 
 #define CST_AMOUNT_UNKNOWN (~(__u64)0)
