@@ -29,7 +29,11 @@ int board_try(struct board *board, const struct board_choice *choice,
 			     (board->has_tree ? CST_TOPOLOGY_PARTIAL : 0);
 
 	*err = (struct cst_error){};
-	if (add_layout(board->topo, choice->layout))
+	if (board->cpus_guessed)
+		return fail("%s names CPUs by MPIDR, and without a device tree this machine does not tell which is which; use \"cpu\" instead",
+			    board->ini.path);
+	if (board_survey(board, flags, err) ||
+	    add_layout(board->topo, choice->layout))
 		return -1;
 	return cst_topology_apply(board->topo, flags, err) ? -1 : 0;
 }

@@ -82,8 +82,7 @@ static int check_wiring(const struct board *board)
 	unsigned int i;
 
 	for (i = 0; (property = cst_topology_property(board->topo, i)); i++)
-		if ((property->key == CST_PROPERTY_CTI_EVENT ||
-		     property->key == CST_PROPERTY_CTI_FLUSH) &&
+		if (property_is_wire(property) &&
 		    cst_topology_component(board->topo, property->component)
 				    ->kind != CST_KIND_CTI)
 			return part_fail(board, property->component,

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "board.h"
+#include "dt.h"
 #include "numbers.h"
 #include "topology.h"
 
@@ -43,24 +44,24 @@ static bool is_one_of(const char *key, const char *const *keys)
 
 static int check_keys(const struct ini *ini, const struct ini_section *section)
 {
-	static const char *const header_keys[] = { "version", "base",
+	static const char *const header_keys[] = { "version",	 "base",
 						   "compatible", "probes",
-						   NULL };
-	static const char *const component_keys[] = { "kind", "address", "cpu",
-						      "about", NULL };
+						   "power",	 NULL };
+	static const char *const component_keys[] = { "kind",  "address", "cpu",
+						      "mpidr", "about",	  NULL };
 
 	vec_for_each(entry, &section->entries) {
 		if (is_header(section) && !is_one_of(entry->key, header_keys))
 			return ini_fail(
 				ini, entry->line,
-				"unknown key \"%s\"; expected version, base, compatible or probes",
+				"unknown key \"%s\"; expected version, base, compatible, probes or power",
 				entry->key);
 		if (is_component(section) &&
 		    !is_one_of(entry->key, component_keys) &&
 		    !is_property(entry->key) && output_port(entry->key) < 0)
 			return ini_fail(
 				ini, entry->line,
-				"unknown key \"%s\"; expected kind, address, cpu, out, outN, about, power, clock, divider, master, stimulus, ports, width, receiver, event, flush or quirks",
+				"unknown key \"%s\"; expected kind, address, cpu, mpidr, out, outN, about, power, clock, divider, master, stimulus, ports, width, receiver, event, flush or quirks",
 				entry->key);
 	}
 	return 0;
@@ -146,7 +147,8 @@ static int read_address(const struct ini *ini, const struct ini_section *section
 static int check_addition(const struct ini *ini,
 			  const struct ini_section *section)
 {
-	static const char *const fixed[] = { "kind", "address", "cpu", NULL };
+	static const char *const fixed[] = { "kind", "address", "cpu", "mpidr",
+					     NULL };
 
 	vec_for_each(entry, &section->entries)
 		if (is_one_of(entry->key, fixed))
@@ -165,10 +167,45 @@ static bool is_valid_name(const char *name)
 	return true;
 }
 
+/* Sets @cpu to the logical number or, if that is not known, to its place in the file. */
+static int read_mpidr(struct board *board, const struct ini_section *section,
+		      uint64_t *cpu, bool *absent)
+{
+	const struct ini_entry *entry = ini_entry(section, "mpidr");
+	uint64_t mpidr;
+	int running;
+
+	if (ini_entry(section, "cpu"))
+		return ini_fail(&board->ini, entry->line,
+				"[%s] has both \"cpu\" and \"mpidr\"",
+				section->name);
+	if (ini_number(&board->ini, entry, UINT64_MAX, &mpidr))
+		return -1;
+	running = running_cpu_of_affinity(mpidr);
+	board->cpus_guessed = !running_cpus_have_nodes();
+	*absent = running < 0 && !board->cpus_guessed;
+	*cpu = running >= 0 ? (uint64_t)running : board->nr_mpidrs;
+	board->nr_mpidrs++;
+	return 0;
+}
+
+static int read_cpu(struct board *board, const struct ini_section *section,
+		    int kind, uint64_t *cpu, bool *absent)
+{
+	bool needed = kind_is(kind, ROLE_TRACE_UNIT);
+
+	if (needed && ini_entry(section, "mpidr"))
+		return read_mpidr(board, section, cpu, absent);
+	if (read_field(&board->ini, section, "mpidr", false, 0, NULL))
+		return -1;
+	return read_field(&board->ini, section, "cpu", needed, INT_MAX, cpu);
+}
+
 static int read_component(struct board *board, const struct ini_section *section)
 {
 	const struct ini *ini = &board->ini;
 	uint64_t address = 0, cpu = 0;
+	bool absent = false;
 	int kind;
 
 	if (!is_valid_name(section->name))
@@ -178,13 +215,15 @@ static int read_component(struct board *board, const struct ini_section *section
 		return check_addition(ini, section);
 	kind = read_kind(ini, section);
 	if (kind < 0 || read_address(ini, section, kind, &address) ||
-	    read_field(ini, section, "cpu", kind_is(kind, ROLE_TRACE_UNIT),
-		       INT_MAX, &cpu))
+	    read_cpu(board, section, kind, &cpu, &absent))
 		return -1;
-	return MIN(board_add(board, format("%s:%d", ini->path, section->line),
-			     section->name, kind, address,
-			     kind_is(kind, ROLE_TRACE_UNIT) ? (int)cpu : -1),
-		   0);
+	if (board_add(board, format("%s:%d", ini->path, section->line),
+		      section->name, kind, address,
+		      kind_is(kind, ROLE_TRACE_UNIT) ? (int)cpu : -1) < 0)
+		return -1;
+	vec_last(&board->parts)->in_file = true;
+	vec_last(&board->parts)->absent = absent;
+	return 0;
 }
 
 static int read_link(const struct ini *ini, const char *from,
@@ -212,6 +251,13 @@ static int read_link(const struct ini *ini, const char *from,
 static int read_details(const struct ini *ini, const struct ini_section *section,
 			struct cst_topology *topo)
 {
+	const struct ini_entry *power =
+		ini_entry(ini_section(ini, "board"), "power");
+
+	if (power && ini_entry(section, "address") &&
+	    !ini_entry(section, "power") &&
+	    read_property(ini, section->name, power, topo))
+		return -1;
 	vec_for_each(entry, &section->entries)
 		if ((output_port(entry->key) >= 0 &&
 		     read_link(ini, section->name, entry, topo)) ||

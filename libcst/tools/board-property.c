@@ -40,14 +40,24 @@ static bool parse_plain(const struct syntax *syntax, char *word,
 	       property->value >= syntax->min && property->value <= syntax->max;
 }
 
+/* NAME or NAME:INDEX. The driver takes 0 for no index. */
+static bool parse_node(char *word, struct property *property)
+{
+	property->node = strsep(&word, ":");
+	if (!word)
+		return true;
+	return parse_number(word, &property->value) &&
+	       property->value++ < UINT32_MAX;
+}
+
 static bool parse_power(const struct syntax *syntax, char *word,
 			struct property *property)
 {
 	property->key = CST_PROPERTY_POWER_CLOCK;
-	property->node = after(word, "node:");
-	return property->node ||
-	       (after(word, "tisci:") &&
-		parse_plain(syntax, after(word, "tisci:"), property));
+	if (after(word, "node:"))
+		return parse_node(after(word, "node:"), property);
+	return after(word, "tisci:") &&
+	       parse_plain(syntax, after(word, "tisci:"), property);
 }
 
 static bool parse_clock(const struct syntax *syntax, char *word,
@@ -56,11 +66,12 @@ static bool parse_clock(const struct syntax *syntax, char *word,
 	char *clock = after(word, "tisci:"), *device = strsep(&clock, ":");
 	uint64_t low;
 
-	property->node = after(word, "node:");
-	property->key = property->node ? CST_PROPERTY_CLOCK_NODE :
-					 CST_PROPERTY_CLOCK_HZ;
+	property->key = after(word, "node:") ? CST_PROPERTY_CLOCK_NODE :
+					       CST_PROPERTY_CLOCK_HZ;
+	if (property->key == CST_PROPERTY_CLOCK_NODE)
+		return parse_node(after(word, "node:"), property);
 	if (!device)
-		return property->node || !strcasecmp(word, "unknown") ||
+		return !strcasecmp(word, "unknown") ||
 		       (parse_rate(word, &property->value) &&
 			property->value <= UINT32_MAX);
 	if (!clock || !parse_plain(syntax, device, property) ||
@@ -100,10 +111,11 @@ static bool parse_quirk(const struct syntax *syntax, char *word,
 }
 
 static const struct syntax syntaxes[] = {
-	{ "power", parse_power, "tisci:DEVICE or node:NAME, with spaces between",
+	{ "power", parse_power,
+	  "tisci:DEVICE, node:NAME or node:NAME:INDEX, with spaces between",
 	  CST_PROPERTY_POWER_TISCI, 0, UINT32_MAX, true },
 	{ "clock", parse_clock,
-	  "a rate like 500MHz, tisci:DEVICE:CLOCK, node:NAME or unknown",
+	  "a rate like 500MHz, tisci:DEVICE:CLOCK, node:NAME, node:NAME:INDEX or unknown",
 	  CST_PROPERTY_CLOCK_TISCI, 0, UINT32_MAX },
 	{ "divider", parse_plain, "a number from 1 to 32", CST_PROPERTY_DIVIDER,
 	  1, 32 },
@@ -139,6 +151,24 @@ bool is_property(const char *key)
 	return find_syntax(key);
 }
 
+bool property_is_wire(const struct cst_property_desc *property)
+{
+	return property->key == CST_PROPERTY_CTI_EVENT ||
+	       property->key == CST_PROPERTY_CTI_FLUSH;
+}
+
+/* Spaces separate the words of a list, but not where they stand beside a colon. */
+static void close_up_colons(char *text)
+{
+	char *from, *to = text;
+
+	for (from = text; *from; from++)
+		if (*from != ' ' || !((to > text && to[-1] == ':') ||
+				      from[strspn(from, " ")] == ':'))
+			*to++ = *from;
+	*to = '\0';
+}
+
 int read_property(const struct ini *ini, const char *component,
 		  const struct ini_entry *entry, struct cst_topology *topo)
 {
@@ -146,6 +176,7 @@ int read_property(const struct ini *ini, const char *component,
 	char *word, *copy = copy_text(entry->value), *rest = copy;
 	bool valid = *copy;
 
+	close_up_colons(copy);
 	while (valid && (word = strsep(&rest, syntax->list ? " ," : ""))) {
 		struct property property = { topo };
 
@@ -183,6 +214,9 @@ char *property_word(const struct cst_property_desc *property)
 		return format("tisci:%llu", property->value);
 	case CST_PROPERTY_POWER_CLOCK:
 	case CST_PROPERTY_CLOCK_NODE:
+		if (property->value)
+			return format("node:%s:%llu", property->node,
+				      property->value - 1);
 		return format("node:%s", property->node);
 	case CST_PROPERTY_CLOCK_TISCI:
 		return format("tisci:%llu:%u", property->value >> 32,

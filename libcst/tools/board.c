@@ -97,15 +97,19 @@ int board_add(struct board *board, char *origin, const char *name,
 	return -1;
 }
 
-static bool has_trace_unit(const struct ini *ini)
+static int leave_out_absent_cpus(struct board *board)
 {
-	vec_for_each(section, &ini->sections)
-		if (ini_entry(section, "cpu"))
-			return true;
-	return false;
+	bool left_out[CST_MAX_COMPONENTS] = {};
+	size_t i;
+
+	for (i = 0; i < board->parts.count; i++)
+		left_out[i] = board->parts.items[i].absent;
+	return memchr(left_out, true, sizeof(left_out)) ?
+		       board_leave_out(board, left_out) :
+		       0;
 }
 
-/* A file that was @found for the machine, and has only buses, adds to its tree. */
+/* A file that was @found for the machine, and not named, has to meet its tree. */
 static int read_board(struct board *board, const char *path, const char *dtb,
 		      bool found)
 {
@@ -114,14 +118,10 @@ static int read_board(struct board *board, const char *path, const char *dtb,
 	if (path)
 		has_base = ini_load(&board->ini, path) ?:
 				   board_file_has_base(&board->ini);
-	if (!has_base && found && !has_trace_unit(&board->ini)) {
-		if (board_import_tree(board, NULL))
-			return -1;
-		board->has_tree = board->parts.count;
-	}
 	if (has_base < 0 ||
 	    ((has_base || dtb) && board_import_tree(board, dtb)) ||
-	    (path && board_read_file(board)))
+	    (path && board_read_file(board)) || leave_out_absent_cpus(board) ||
+	    (found && !has_base && board_meet_tree(board)))
 		return -1;
 	board->title =
 		format("%s%s%s", board->has_tree ? dtb ?: "the device tree" : "",
@@ -134,13 +134,19 @@ static int read_board(struct board *board, const char *path, const char *dtb,
 		"no shipped board file fits this machine, and its device tree has no CoreSight nodes; write a board file, which \"cst topology scan\" can draft");
 }
 
-static struct board *board_read(char *path, const char *dtb, bool found)
+struct board *board_new(void)
 {
 	struct board *board = allocate(struct board);
-	int ret;
 
 	board->topo = must(cst_topology_new());
-	ret = read_board(board, path, dtb, found);
+	return board;
+}
+
+static struct board *board_read(char *path, const char *dtb, bool found)
+{
+	struct board *board = board_new();
+	int ret = read_board(board, path, dtb, found);
+
 	free(path);
 	if (!ret)
 		return board;

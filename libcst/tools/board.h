@@ -17,6 +17,9 @@ struct part {
 	/* From a device tree, or NULL. */
 	char *compatible;
 	char *cpu_node;
+	bool in_file;
+	/* Its "mpidr" is that of no CPU of this machine. */
+	bool absent;
 };
 
 struct board {
@@ -24,6 +27,11 @@ struct board {
 	char *title;
 	struct ini ini;
 	bool has_tree;
+	/* Each "mpidr" became the next CPU, as this machine does not tell its own. */
+	bool cpus_guessed;
+	unsigned int nr_mpidrs;
+	/* While a tree is imported: its nodes get the names that this has at their addresses. */
+	const struct cst_topology *namer;
 	struct cst_topology *topo;
 	/* By component. */
 	DECLARE_VEC(struct part) parts;
@@ -68,7 +76,9 @@ struct cst_topology *board_in_force(const struct board_choice *choice,
 /* What was @applied with --take-over is cleared, so that Linux's drivers return. */
 int board_give_back(const struct board_choice *choice, bool applied);
 
-/* For the readers. Returns the index. @origin becomes the board's. */
+/* For the readers. */
+struct board *board_new(void);
+/* Returns the index. @origin becomes the board's. */
 int board_add(struct board *board, char *origin, const char *name,
 	      enum cst_kind kind, uint64_t address, int cpu);
 #define part_note(board, index, fmt, ...) \
@@ -81,10 +91,20 @@ int board_read_file(struct board *board);
 /* Returns 1 if the file asks for that, else 0 or -1. */
 int board_file_has_base(const struct ini *ini);
 
+/* board-select.c */
+/* @left_out is by component, and gains what serves only those. */
+int board_leave_out(struct board *board, bool *left_out);
+/* For the shipped file of this machine: makes it give way to the tree, or add to it. */
+int board_meet_tree(struct board *board);
+
+/* board-survey.c: if an ID is wrong, fills @err and says nothing. @flags: CST_TOPOLOGY_*. */
+int board_survey(struct board *board, unsigned int flags, struct cst_error *err);
+
 /* board-check.c: all that can be checked without the hardware. */
 int board_check(const struct board *board);
 
 /* board-property.c */
+bool property_is_wire(const struct cst_property_desc *property);
 bool is_property(const char *key);
 int read_property(const struct ini *ini, const char *component,
 		  const struct ini_entry *entry, struct cst_topology *topo);

@@ -102,6 +102,28 @@ const struct reg *source_reg(const struct source *source, const char *name)
 	return NULL;
 }
 
+static bool source_has_bits(const struct source *source, const char *name,
+			    uint64_t bits)
+{
+	const struct reg *reg = source_reg(source, name);
+
+	return reg && (reg->value & bits) == bits;
+}
+
+bool source_has_thread_in_vmid(const struct source *source)
+{
+	return source_has_bits(source, "TRCCONFIGR",
+			       CONFIGR_VMID | CONFIGR_VMIDOPT);
+}
+
+bool capture_stalls(const struct capture *capture)
+{
+	vec_for_each(source, &capture->sources)
+		if (source_has_bits(*source, "TRCSTALLCTLR", STALLCTLR_ISTALL))
+			return true;
+	return false;
+}
+
 struct space *capture_space(const struct capture *capture, uint32_t pid,
 			    uint64_t time_ns)
 {

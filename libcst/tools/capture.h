@@ -10,6 +10,11 @@
 #define FRAME_BYTES  16
 #define KERNEL_PID   UINT32_MAX
 
+/* Of an ETMv4's registers. */
+#define CONFIGR_VMID	 (1U << 7)
+#define CONFIGR_VMIDOPT	 (1U << 15)
+#define STALLCTLR_ISTALL (1U << 8)
+
 enum protocol {
 	PROTOCOL_UNKNOWN,
 	PROTOCOL_ETM3,
@@ -189,6 +194,10 @@ const char *protocol_name(enum protocol protocol);
 enum protocol protocol_named(const char *name);
 /* Letter case does not matter. Returns NULL if the capture lacks it. */
 const struct reg *source_reg(const struct source *source, const char *name);
+/* Under a kernel at EL2, an ETMv4 or an ETE gives the thread's ID as the VMID. */
+bool source_has_thread_in_vmid(const struct source *source);
+/* Whether any source was told to make its core wait rather than overflow. */
+bool capture_stalls(const struct capture *capture);
 /* The space of process @pid at a time, or NULL. */
 struct space *capture_space(const struct capture *capture, uint32_t pid,
 			    uint64_t time_ns);

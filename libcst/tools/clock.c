@@ -73,16 +73,26 @@ static bool stamps_at_once(const struct capture *capture,
 	return stretch->slice->is.flags & CST_SLICE_STARTED;
 }
 
-/* Returns the earliest timestamp that it met, or 0. */
+/* Only in a .cst is it known which clocks there are. */
+static bool has_markers(const struct capture *capture,
+			const struct stretch *stretch)
+{
+	return capture->session &&
+	       stretch->stream->source->protocol == PROTOCOL_STM;
+}
+
+/* Of the STM's @markers, or of all else. Returns the earliest timestamp that it met, or 0. */
 static uint64_t sample(const struct capture *capture,
-		       const struct streams *streams, struct points *points)
+		       const struct streams *streams, bool markers,
+		       struct points *points)
 {
 	DECLARE_VEC(const struct stretch *) all = {};
 	uint64_t ticks, earliest = 0;
 	size_t i;
 
 	vec_for_each(stretch, &streams->stretches)
-		if (stretch->stream && stretch->stream->decoded)
+		if (stretch->stream && stretch->stream->decoded &&
+		    has_markers(capture, stretch) == markers)
 			*vec_push(&all) = stretch;
 	for (i = 0; i < all.count; i++) {
 		if (i >= SAMPLED_STRETCHES && all.count - i > SAMPLED_STRETCHES)
@@ -158,26 +168,69 @@ static uint64_t origin_ns(const struct capture *capture,
 	return 0;
 }
 
+/* A CPU with TRFCR stamps from its own counter, which is not the one that the driver reads. */
+static bool fit_recorded(struct clock *clock, const struct capture *capture)
+{
+	struct points recorded = {};
+	bool fits;
+
+	capture_visit_records(capture, keep_record, &recorded);
+	fits = recorded.count && clock->origin_ticks >= recorded.items->ticks &&
+	       clock->origin_ticks <= vec_last(&recorded)->ticks &&
+	       fit(clock, &recorded);
+	free(recorded.items);
+	return fits;
+}
+
 struct clock clock_find(const struct capture *capture,
 			const struct streams *streams)
 {
 	struct clock clock = { UNIT_TICKS, origin_ns(capture, streams),
 			       .per_tick = 1 };
-	struct points sampled = {}, recorded = {};
+	struct points sampled = {};
 
-	clock.origin_ticks = sample(capture, streams, &sampled);
-	capture_visit_records(capture, keep_record, &recorded);
-	/* A CPU with TRFCR stamps from its own counter, which the driver has not read. */
-	if (recorded.count && (clock.origin_ticks < recorded.items->ticks ||
-			       clock.origin_ticks > vec_last(&recorded)->ticks))
-		recorded.count = 0;
+	clock.origin_ticks = sample(capture, streams, false, &sampled);
 	if (!clock.origin_ticks)
 		clock.unit = UNIT_INSTRUCTIONS;
-	else if (!fit(&clock, &recorded))
+	else if (!fit_recorded(&clock, capture))
 		fit(&clock, &sampled);
 	free(sampled.items);
-	free(recorded.items);
 	return clock;
+}
+
+static void keep_latest(const struct cst_record *record, void *ns)
+{
+	*(uint64_t *)ns = MAX(*(uint64_t *)ns, record->time_ns);
+}
+
+/* Whether @ticks, read on @clock, fall within the recording. */
+static bool is_within(const struct capture *capture, const struct clock *clock,
+		      uint64_t ticks)
+{
+	uint64_t end_ns = 0;
+
+	capture_visit_records(capture, keep_latest, &end_ns);
+	return ticks >= clock->origin_ticks &&
+	       (clock->unit != UNIT_NS ||
+		clock->origin_ns + clock_time(clock, ticks) <= end_ns);
+}
+
+/* The STM always stamps from CoreSight's counter, whichever the CPUs use. */
+struct clock clock_of_markers(const struct capture *capture,
+			      const struct streams *streams,
+			      const struct clock *cpus)
+{
+	struct clock clock = { UNIT_INSTRUCTIONS, cpus->origin_ns };
+	struct points none = {};
+
+	if (!capture->session)
+		return *cpus;
+	clock.origin_ticks = sample(capture, streams, true, &none);
+	free(none.items);
+	if (!clock.origin_ticks ||
+	    (cpus->unit == UNIT_NS && fit_recorded(&clock, capture)))
+		return clock;
+	return is_within(capture, cpus, clock.origin_ticks) ? *cpus : clock;
 }
 
 uint64_t clock_time(const struct clock *clock, uint64_t ticks)

@@ -24,6 +24,10 @@ struct clock {
 
 struct clock clock_find(const struct capture *capture,
 			const struct streams *streams);
+/* Its unit is that of @cpus, or UNIT_INSTRUCTIONS if nothing relates the two. */
+struct clock clock_of_markers(const struct capture *capture,
+			      const struct streams *streams,
+			      const struct clock *cpus);
 uint64_t clock_time(const struct clock *clock, uint64_t ticks);
 const char *unit_name(enum time_unit unit);
 

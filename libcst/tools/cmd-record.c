@@ -49,6 +49,7 @@ static const struct option long_options[] = {
 	{ "function", required_argument, NULL, OPTION_FUNCTION },
 	{ "kernel", no_argument, NULL, OPTION_FLAG | CST_SESSION_KERNEL },
 	{ "no-children", no_argument, NULL, OPTION_NO_CHILDREN },
+	{ "no-stall", no_argument, NULL, OPTION_FLAG | CST_SESSION_NO_STALL },
 	{ "output", required_argument, NULL, 'o' },
 	{ "range", required_argument, NULL, OPTION_PLACE + CST_FILTER_INCLUDE },
 	{ "sink", required_argument, NULL, OPTION_SINK },
@@ -280,6 +281,8 @@ static int record(const struct record_options *options,
 	if (!ret && options->strict && is_regular_file(options->output) &&
 	    !get_bool(description, "port"))
 		ret = record_check_whole(options->output);
+	else if (!ret && record_may_overflow(description))
+		record_note_overflows(options);
 	json_object_put(description);
 	return ret;
 }

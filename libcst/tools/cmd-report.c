@@ -125,6 +125,8 @@ static void print_report(const struct report *report)
 		for (i = 0; i < report->nr_paths; i++)
 			print_path(report, report->profile.nodes.items[i]);
 		printf("\n%s\n", text);
+		if (capture_stalls(report->flow.capture))
+			puts("Timing is affected: a core waited whenever its trace came too fast. \"cst record --no-stall\" avoids that.");
 	}
 	losses_print(&report->flow.capture->losses);
 	free(text);

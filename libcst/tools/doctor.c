@@ -303,6 +303,31 @@ static void try_usual_probes(struct doctor *doctor)
 	board_free(board);
 }
 
+static bool is_counter(const struct cst_component_desc *comp)
+{
+	return comp->kind == CST_KIND_TSGEN || comp->kind == CST_KIND_TI_GTC;
+}
+
+/* A session takes the first that works, so the others are no fault unless all are. */
+static void check_counters(struct doctor *doctor)
+{
+	const struct cst_component_desc *comp;
+	struct cst_check_args check;
+	unsigned int i;
+
+	topology_for_each(comp, i, doctor->topo) {
+		if (!is_counter(comp) ||
+		    cst_component_check(comp->name, &check, sizeof(check), NULL) ||
+		    check.finding.cause)
+			continue;
+		check_component(doctor, i);
+		return;
+	}
+	topology_for_each(comp, i, doctor->topo)
+		if (is_counter(comp))
+			check_component(doctor, i);
+}
+
 void doctor_examine(struct doctor *doctor)
 {
 	const struct cst_component_desc *comp;
@@ -310,13 +335,11 @@ void doctor_examine(struct doctor *doctor)
 	int cpu;
 
 	doctor->registers = must(json_object_new_object());
-	topology_for_each(comp, i, doctor->topo)
-		if (comp->kind == CST_KIND_TSGEN ||
-		    comp->kind == CST_KIND_TI_GTC)
-			check_component(doctor, i);
+	check_counters(doctor);
 	cpu = try_cpus(doctor);
 	topology_for_each(comp, i, doctor->topo)
-		if (comp->kind == CST_KIND_STM)
+		if (comp->kind == CST_KIND_STM &&
+		    topology_property(doctor->topo, i, CST_PROPERTY_STIMULUS))
 			try_source(doctor, i, cpu);
 	try_triggers(doctor, cpu);
 	if (topology_probe_kind(doctor->topo))

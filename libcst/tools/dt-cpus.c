@@ -28,6 +28,15 @@ char *running_cpu_node(int cpu)
 	return node;
 }
 
+bool running_cpus_have_nodes(void)
+{
+	char *node = running_cpu_node(0);
+	bool found = node;
+
+	free(node);
+	return found;
+}
+
 static bool has_affinity(int cpu, uint64_t mpidr)
 {
 	char *path = format(CPU_NODE "/reg", cpu);

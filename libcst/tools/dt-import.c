@@ -71,22 +71,38 @@ static enum cst_kind refine(const struct dt *dt, const struct dt_node *node,
 	/* Some trees call their funnels this. */
 	if (kind == CST_KIND_ETM4 && dt_has_input(dt, node))
 		return CST_KIND_FUNNEL;
+	/* Only an ETR masters a bus. It can have an output too, to what controls its DMA. */
+	if (kind == CST_KIND_TMC && (dt_has(dt, node, "iommus") ||
+				     dt_has(dt, node, "arm,scatter-gather")))
+		return CST_KIND_TMC_ETR;
 	if (kind == CST_KIND_TMC && dt_has_output(dt, node))
 		return CST_KIND_TMC_ETF;
-	if (kind == CST_KIND_TMC &&
-	    (dt_is_named(node, "etr") || dt_has(dt, node, "iommus")))
+	if (kind == CST_KIND_TMC && dt_is_named(node, "etr"))
 		return CST_KIND_TMC_ETR;
 	return kind;
 }
 
-/* The node's own, as far as it is valid and free. */
-static void choose_name(const struct board *board, const struct dt_node *node,
+static const char *wanted_name(const struct board *board,
+			       const struct dt_node *node, uint64_t address)
+{
+	const struct cst_component_desc *comp;
+	unsigned int i;
+
+	if (board->namer && address)
+		topology_for_each(comp, i, board->namer)
+			if (comp->address == address)
+				return comp->name;
+	return *node->name ? node->name : "node";
+}
+
+/* As far as it is valid and free. */
+static void choose_name(const struct board *board, const char *wanted,
 			char name[CST_NAME_LEN])
 {
 	char *c, base[CST_NAME_LEN - 5];
 	unsigned short copy = 1;
 
-	snprintf(base, sizeof(base), "%s", *node->name ? node->name : "node");
+	snprintf(base, sizeof(base), "%.*s", (int)sizeof(base) - 1, wanted);
 	for (c = base; *c; c++)
 		if (!is_name_character(*c))
 			*c = '.';
@@ -143,7 +159,7 @@ static int add_node(const struct dt *dt, struct dt_node *node,
 	if (fault)
 		note("%s: %s, so it cannot be used", origin, fault);
 
-	choose_name(board, node, name);
+	choose_name(board, wanted_name(board, node, address), name);
 	node->component = board_add(board, origin, name,
 				    fault ? CST_KIND_OTHER : kind, address,
 				    fault ? -1 : cpu);

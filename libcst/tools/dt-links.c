@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The links and the trigger wiring of a device tree, in either binding. */
+#include <fnmatch.h>
+
 #include "dt.h"
 #include "topology.h"
 
@@ -43,10 +45,13 @@ static bool read_remote(const struct dt *dt, const struct endpoint *end,
 			     remote);
 }
 
-static bool is_translator(const struct dt *dt, const struct dt_node *node)
+/* What an ETR's output leads to: Arm's address translator, or Qualcomm's control unit. */
+static bool follows_etr(const struct dt *dt, const struct dt_node *node)
 {
-	return !strcmp(dt_string(dt, node, "compatible", 0) ?: "",
-		       "arm,coresight-catu");
+	const char *compatible = dt_string(dt, node, "compatible", 0) ?: "";
+
+	return !strcmp(compatible, "arm,coresight-catu") ||
+	       !fnmatch("qcom,*-ctcu", compatible, 0);
 }
 
 static bool has_port(const struct dt *dt, const struct dt_node *owner,
@@ -60,7 +65,7 @@ static bool has_port(const struct dt *dt, const struct dt_node *owner,
 		if (read_endpoint(dt, node, &end) && end.owner == owner &&
 		    end.input == input &&
 		    !(read_remote(dt, &end, &remote) &&
-		      is_translator(dt, remote.owner)))
+		      follows_etr(dt, remote.owner)))
 			return true;
 	return false;
 }
@@ -127,7 +132,8 @@ static int connect(struct board *board, struct endpoint *from,
 {
 	renumber(board, from);
 	renumber(board, to);
-	if (is_linked(board, from, to) || closes_loop(board, from, to) ||
+	if (component_of(board, from->owner)->kind == CST_KIND_TMC_ETR ||
+	    is_linked(board, from, to) || closes_loop(board, from, to) ||
 	    !cst_topology_connect(board->topo,
 				  component_of(board, from->owner)->name,
 				  from->port,
@@ -155,7 +161,7 @@ static int import_endpoint(const struct dt *dt, struct board *board,
 		return 0;
 	}
 	if (!remote.owner->enabled || !remote.node->enabled ||
-	    is_translator(dt, end->owner) || is_translator(dt, remote.owner))
+	    follows_etr(dt, end->owner) || follows_etr(dt, remote.owner))
 		return 0;
 	if (remote.owner->component < 0 || remote.input == end->input) {
 		part_note(board, index,

@@ -58,6 +58,7 @@ int dt_logical_cpu(const struct dt *dt, const struct dt_node *node);
 const struct dt_node *dt_only_cpu(const struct dt *dt);
 /* The path of a running CPU's node, for the caller to free, or NULL. */
 char *running_cpu_node(int cpu);
+bool running_cpus_have_nodes(void);
 /* The running CPU with that MPIDR, or -1. */
 int running_cpu_of_affinity(uint64_t mpidr);
 

@@ -122,13 +122,15 @@ static enum isa isa_of(const ocsd_generic_trace_elem *in)
 static void emit_context(struct run *run, struct element *out,
 			 const ocsd_pe_context *in)
 {
+	bool in_vmid = source_has_thread_in_vmid(run->trace->source);
+	uint32_t id = in_vmid ? in->vmid : in->context_id;
+
 	out->level = in->el_valid ? (int)in->exception_level : -1;
 	out->security = security_name(in->security_level);
-	out->has_id = in->ctxt_id_valid;
+	out->has_id = in_vmid ? in->vmid_valid : in->ctxt_id_valid;
 	if (out->has_id && run->trace->capture)
-		capture_enter_thread(run->trace->capture, in->context_id,
-				     &run->view);
-	emit(run, out, ELEMENT_CONTEXT, 0, out->has_id ? in->context_id : 0);
+		capture_enter_thread(run->trace->capture, id, &run->view);
+	emit(run, out, ELEMENT_CONTEXT, 0, out->has_id ? id : 0);
 }
 
 static size_t offset_of(const struct run *run, ocsd_trc_index_t index)

@@ -138,11 +138,17 @@ static const uint8_t *take_context(struct etm4_decoder *decoder,
 	const struct etm4_config *config = &decoder->config;
 	int context = *at++;
 	unsigned int bytes = context & 0x80 ? config->context_id_bytes : 0;
+	unsigned int vmid_bytes = context & 0x40 ? config->vmid_bytes : 0;
 	uint32_t id;
 
-	at += context & 0x40 ? config->vmid_bytes : 0;
-	id = read_bytes(at, bytes);
-	context |= bytes ? CONTEXT_HAS_ID : 0;
+	if (config->thread_in_vmid) {
+		id = read_bytes(at, vmid_bytes);
+		context |= vmid_bytes ? CONTEXT_HAS_ID : 0;
+	} else {
+		id = read_bytes(at + vmid_bytes, bytes);
+		context |= bytes ? CONTEXT_HAS_ID : 0;
+	}
+	at += vmid_bytes;
 	decoder->state.wide_packets = context & CONTEXT_WIDE;
 	if (with_address && is_decoding(decoder))
 		etm4_take_address(decoder, context, id);

@@ -29,6 +29,8 @@ struct etm4_config {
 	uint8_t context_id_bytes;
 	uint8_t cycle_bits;
 	bool ete;
+	/* Whether the VMID stands for the context ID. */
+	bool thread_in_vmid;
 	bool cycles;
 	bool return_stack;
 	bool commits_in_counts;

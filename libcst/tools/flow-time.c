@@ -159,7 +159,11 @@ static void take_timestamp(struct pacer *pacer, uint64_t time)
 
 static void take_other(struct pacer *pacer, const struct element *element)
 {
-	const struct clock *clock = &pacer->flow->clock;
+	const struct flow *flow = pacer->flow;
+	const struct clock *clock = flow->stretch->stream->source->protocol ==
+						    PROTOCOL_STM ?
+					    &flow->marker_clock :
+					    &flow->clock;
 	bool stamps = clock->unit != UNIT_INSTRUCTIONS &&
 		      element->type == ELEMENT_TIMESTAMP;
 
@@ -243,20 +247,22 @@ static void collect_marker(const struct element *element, void *context)
 	struct pacer *pacer = context;
 
 	if (element->type == ELEMENT_TIMESTAMP)
-		pacer->time = clock_time(&pacer->flow->clock, element->number);
+		pacer->time =
+			clock_time(&pacer->flow->marker_clock, element->number);
 	if (element->type != ELEMENT_STM_DATA)
 		return;
 	*vec_push(&pacer->markers) = *element;
 	vec_last(&pacer->markers)->time = pacer->time;
 }
 
-/* Only in a .cst is it known that an STM has the clock of the CPUs. */
+/* Only in a .cst is it known how an STM's clock relates to that of the CPUs. */
 static bool is_interleaved(const struct flow *flow,
 			   const struct stretch *stretch)
 {
 	return is_decoded(stretch) &&
 	       stretch->stream->source->protocol == PROTOCOL_STM &&
-	       flow->capture->session && flow->clock.unit != UNIT_INSTRUCTIONS;
+	       flow->capture->session &&
+	       flow->marker_clock.unit != UNIT_INSTRUCTIONS;
 }
 
 static void run_stretch(struct pacer *pacer, const struct stretch *stretch)

@@ -457,6 +457,8 @@ int flow_run(struct flow *flow)
 	if (choose_streams(flow))
 		return -1;
 	flow->clock = clock_find(flow->capture, &flow->streams);
+	flow->marker_clock =
+		clock_of_markers(flow->capture, &flow->streams, &flow->clock);
 	if (read_time(flow, flow->selection->from, &flow->from) ||
 	    read_time(flow, flow->selection->to, &flow->to))
 		return -1;

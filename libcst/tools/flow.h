@@ -98,6 +98,7 @@ struct flow {
 
 	struct streams streams;
 	struct clock clock;
+	struct clock marker_clock;
 	uint64_t from;
 	uint64_t to;
 	/* Whether the selection's @until has been reached. */

@@ -68,6 +68,24 @@ static int compare_addresses(const void *a, const void *b)
 	return COMPARE(left->address, right->address);
 }
 
+/* With page-table isolation, the CPU enters and leaves the kernel through this copy. */
+static int read_trampoline(struct image *image, struct cst_session *session)
+{
+	struct cst_session_info info;
+	size_t before = image->segments.count;
+
+	if (cst_session_get_info(session, &info, sizeof(info)) ||
+	    !info.trampoline)
+		return 0;
+	if (read_code(image, session, info.trampoline))
+		return -1;
+	if (image->segments.count > before)
+		image_add_symbol(image, "[trampoline]", info.trampoline,
+				 vec_last(&image->segments)->code.count, 0);
+	vec_sort(&image->symbols, compare_addresses);
+	return 0;
+}
+
 static int read_all_code(struct image *image, struct cst_session *session)
 {
 	uint64_t page, tried = 0;
@@ -80,7 +98,8 @@ static int read_all_code(struct image *image, struct cst_session *session)
 		tried = page;
 	}
 	/* The vectors are a copy, which has no symbols. */
-	return image->aarch32 ? read_code(image, session, ARM_VECTORS) : 0;
+	return image->aarch32 ? read_code(image, session, ARM_VECTORS) :
+				read_trampoline(image, session);
 }
 
 struct image *image_from_kernel(struct cst_session *session)

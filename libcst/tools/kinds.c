@@ -15,7 +15,7 @@ static const struct kind kinds[] = {
 	[CST_KIND_REPLICATOR] = { "replicator", 1, 2, 0, ARM("dynamic-replicator") },
 	[CST_KIND_STATIC_REPLICATOR] = { "static-replicator", 1, MANY, ROLE_STATIC,
 					 ARM("static-replicator") },
-	[CST_KIND_TMC] = { "tmc", 1, 0, ROLE_BUFFER, ARM("tmc") },
+	[CST_KIND_TMC] = { "tmc", 1, 1, ROLE_BUFFER, ARM("tmc") },
 	[CST_KIND_TMC_ETB] = { "etb", 1, 0, ROLE_BUFFER, ARM("tmc") },
 	[CST_KIND_TMC_ETF] = { "etf", 1, 1, ROLE_BUFFER, ARM("tmc") },
 	[CST_KIND_TMC_ETR] = { "etr", 1, 0, ROLE_BUFFER, ARM("tmc") },

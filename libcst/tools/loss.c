@@ -67,6 +67,8 @@ enum loss_kind loss_of_cause(enum cst_loss_cause cause)
 		return LOSS_UNLATCHED;
 	case CST_LOSS_BLIND:
 		return LOSS_BLIND;
+	case CST_LOSS_OVERFLOW:
+		return LOSS_OVERFLOW;
 	default:
 		return LOSS_OTHER;
 	}

@@ -164,6 +164,7 @@ void profile_to_json(json_object *root, const struct profile *profile,
 		put_text(object, "image", row->function->image->path);
 	}
 	put_text(root, "time_unit", unit_name(flow->clock.unit));
+	put_bool(root, "stalling", capture_stalls(flow->capture));
 	share_to_json(root, &share);
 	losses_to_json(root, &flow->capture->losses);
 }

@@ -73,23 +73,51 @@ static bool is_traced(json_object *description, int cpu)
 	return false;
 }
 
+bool record_may_overflow(json_object *description)
+{
+	json_object *source, *regs;
+	size_t i;
+
+	if (!(get_number(description, "flags") & CST_SESSION_LOSSLESS))
+		return false;
+	for (i = 0; (source = get_element(description, "sources", i)); i++) {
+		regs = get_member(source, "regs", json_type_object);
+		if (get_member(source, "cpu", json_type_int) &&
+		    !(get_number(regs, "TRCSTALLCTLR") & STALLCTLR_ISTALL))
+			return true;
+	}
+	return false;
+}
+
+static void note_untraced(const struct cst_topology *topo, int cpu)
+{
+	const struct cst_component_desc *comp;
+	unsigned int i;
+
+	topology_for_each(comp, i, topo) {
+		if (comp->cpu != cpu)
+			continue;
+		note("%s is left out, so CPU %d is not traced; \"cst doctor\" says why",
+		     comp->name, cpu);
+		return;
+	}
+	note("CPU %d has no trace unit", cpu);
+}
+
 void record_avoid_untraced_cpus(const struct cst_topology *topo,
 				json_object *description, pid_t pid)
 {
-	const struct cst_component_desc *comp;
 	bool narrowed = false;
 	cpu_set_t cpus;
-	unsigned int i;
+	int cpu;
 
 	if (sched_getaffinity(pid, sizeof(cpus), &cpus))
 		return;
-	topology_for_each(comp, i, topo) {
-		if (comp->cpu < 0 || !CPU_ISSET(comp->cpu, &cpus) ||
-		    is_traced(description, comp->cpu))
+	for (cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+		if (!CPU_ISSET(cpu, &cpus) || is_traced(description, cpu))
 			continue;
-		note("%s is left out, so CPU %d is not traced; \"cst doctor\" says why",
-		     comp->name, comp->cpu);
-		CPU_CLR(comp->cpu, &cpus);
+		note_untraced(topo, cpu);
+		CPU_CLR(cpu, &cpus);
 		narrowed = true;
 	}
 	if (narrowed && !sched_setaffinity(pid, sizeof(cpus), &cpus))

@@ -14,6 +14,11 @@ int record_check_empty(const struct record_options *options,
 	return 0;
 }
 
+void record_note_overflows(const struct record_options *options)
+{
+	note("a trace unit that does not stall may have overflowed; elsewhere, \"cst report\" says if one did");
+}
+
 int record_check_whole(const char *path)
 {
 	return fail("this build cannot see losses inside the trace; elsewhere, run \"cst report --strict %s\"",

@@ -46,7 +46,28 @@ static bool is_on_chip(const struct cst_component_desc *comp)
 	       comp->kind == CST_KIND_TMC_ETF || comp->kind == CST_KIND_ETB10;
 }
 
-/* The one that most trace units reach, and of those the largest. */
+static bool feeds(const struct cst_topology *topo,
+		  const struct cst_component_desc *from,
+		  const struct cst_component_desc *to)
+{
+	bool marks[CST_MAX_COMPONENTS] = {};
+
+	topology_mark_downstream(topo, cst_topology_find(topo, from->name),
+				 marks);
+	return marks[cst_topology_find(topo, to->name)];
+}
+
+/* Of two in a row, the later is less likely to be reset with the cores. */
+static bool is_better(const struct cst_topology *topo,
+		      const struct cst_component_desc *comp,
+		      const struct cst_component_desc *other)
+{
+	return feeds(topo, other, comp) ||
+	       (!feeds(topo, comp, other) &&
+		comp->buffer_bytes > other->buffer_bytes);
+}
+
+/* Of those that most trace units reach. */
 static const struct cst_component_desc *
 best_on_chip(const struct cst_topology *topo)
 {
@@ -63,8 +84,7 @@ best_on_chip(const struct cst_topology *topo)
 	}
 	topology_for_each(comp, i, topo) {
 		if (!is_on_chip(comp) || !reach[i] || reach[i] < most ||
-		    (best && reach[i] == most &&
-		     comp->buffer_bytes <= best->buffer_bytes))
+		    (best && reach[i] == most && !is_better(topo, comp, best)))
 			continue;
 		best = comp;
 		most = reach[i];
@@ -88,19 +108,16 @@ static int choose_sink(struct record_builder *builder,
 	    !(builder->sink && is_on_chip(builder->sink)))
 		return fail(
 			"--recoverable needs an ETB or an ETF, since a buffer in memory does not outlast a reset");
-	if (builder->sink)
-		cst_request_set_sink(builder->request, builder->sink->name);
 	return 0;
 }
 
-static int fill_request(struct record_builder *builder,
-			const struct cst_topology *topo)
+static int fill_request(struct record_builder *builder)
 {
 	const struct record_options *options = builder->options;
 	struct cst_request *request = builder->request;
 
-	if (choose_sink(builder, topo))
-		return -1;
+	if (builder->sink)
+		cst_request_set_sink(request, builder->sink->name);
 	if (options->flags & CST_SESSION_PROCESS)
 		cst_request_set_process(request, builder->program->pid);
 	vec_for_each(cpu, &options->cpus)
@@ -188,6 +205,19 @@ static int open_best(struct record_builder *builder,
 	return 0;
 }
 
+/*
+ * A CTI makes the sink flush at once, and a Cortex-A53 may answer that without its last
+ * branches. A trigger that comes with the trace lets the sink wait for them.
+ */
+static bool can_trigger_in_band(const struct record_builder *builder,
+				const struct cst_topology *topo)
+{
+	if (!(builder->features & CST_FEATURE_TRIGGER))
+		return false;
+	return builder->sink ? builder->sink->kind != CST_KIND_ETB10 :
+			       !topology_has(topo, CST_KIND_ETB10);
+}
+
 struct cst_session *record_open_session(const struct record_options *options,
 					const struct cst_topology *topo,
 					struct program *program,
@@ -200,7 +230,10 @@ struct cst_session *record_open_session(const struct record_options *options,
 	struct cst_session *session = NULL;
 
 	survey_sources(&builder, topo);
-	crossed = topology_is_wired(topo, CST_PROPERTY_CTI_EVENT) &&
+	if (choose_sink(&builder, topo))
+		return NULL;
+	crossed = !can_trigger_in_band(&builder, topo) &&
+		  topology_is_wired(topo, CST_PROPERTY_CTI_EVENT) &&
 		  topology_is_wired(topo, CST_PROPERTY_CTI_FLUSH);
 	/* What a panic itself does would overwrite what led up to it. */
 	builder.stop_at_panic =
@@ -210,7 +243,7 @@ struct cst_session *record_open_session(const struct record_options *options,
 	if (crossed && (triggered || builder.stop_at_panic))
 		builder.flags |= CST_SESSION_CROSS_TRIGGER;
 	builder.request = must(cst_request_new(builder.flags));
-	if (!fill_request(&builder, topo) &&
+	if (!fill_request(&builder) &&
 	    !record_add_filters(&builder, description))
 		open_best(&builder, topo, &session, description);
 	cst_request_free(builder.request);

@@ -251,7 +251,9 @@ static int capture(struct recorder *recorder)
 	/* After the code, so that a file which is cut within this can still be decoded. */
 	while (drain(recorder))
 		continue;
-	if (write_kernel(recorder, false) || recorder->failed)
+	/* A CPU that has been offline meanwhile no longer stalls. */
+	if (write_kernel(recorder, false) || recorder->failed ||
+	    record_describe(recorder->session, recorder->description))
 		ret = -1;
 	/* Without it nothing else can be read, so the file has it twice. */
 	writer_session(&recorder->writer, recorder->description);
@@ -302,6 +304,9 @@ static int prepare(struct recorder *recorder)
 	if ((recorder->bus && cst_session_start(recorder->bus, &err)) ||
 	    cst_session_start(recorder->session, &err))
 		return fail_driver(&err);
+	/* Only now is it settled which sources stall. */
+	if (record_describe(recorder->session, recorder->description))
+		return -1;
 	/* Last, so that no other failure costs the file that was there. */
 	return writer_open(&recorder->writer, recorder->options->output);
 }

@@ -90,12 +90,16 @@ int record_run(const struct record_options *options,
 bool record_has_filter(const struct record_options *options,
 		       enum cst_filter_type type);
 
-/* Names the CPUs that the session has left out, and keeps process @pid off them. */
+/* Names the CPUs that the session does not trace, and keeps process @pid off them. */
 void record_avoid_untraced_cpus(const struct cst_topology *topo,
 				json_object *description, pid_t pid);
 /* Once the session is closed: if it traced nothing, says why, and fails on a fault. */
 int record_check_empty(const struct record_options *options,
 		       uint64_t trace_bytes);
+/* Whether the recording was to be lossless, and has a trace unit that did not stall. */
+bool record_may_overflow(json_object *description);
+/* Looks for overflows in the capture, and says how many there were and what helps. */
+void record_note_overflows(const struct record_options *options);
 /* For --strict. An overflow shows only in the trace, so this decodes it. */
 int record_check_whole(const char *path);
 

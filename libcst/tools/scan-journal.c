@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,8 +16,7 @@
 
 static int journal_fail(const struct journal *journal)
 {
-	return fail("%s: %s; a scan needs a file that outlasts a crash, which --journal names",
-		    journal->path, strerror(errno));
+	return fail("%s: %s", journal->path, strerror(errno));
 }
 
 static int parse(struct journal *journal, char *text)
@@ -27,7 +27,7 @@ static int parse(struct journal *journal, char *text)
 	while ((line = strsep(&text, "\n"))) {
 		number++;
 		line = trim(strsep(&line, "#;"));
-		if (*line && !parse_number(line, vec_push(&journal->culprits)))
+		if (*line && !parse_number(line, vec_push(&journal->addresses)))
 			return fail("%s:%d: expected an address, like 0x20010000",
 				    journal->path, number);
 	}
@@ -59,8 +59,9 @@ int journal_open(struct journal *journal, const char *path)
 
 	*journal = (struct journal){ .path = path, .fd = open_durably(path) };
 	if (journal->fd < 0 || read_file(path, MAX_JOURNAL_BYTES, &text)) {
+		journal_fail(journal);
 		free(text.items);
-		return journal_fail(journal);
+		return 1;
 	}
 	journal->settled_bytes = (off_t)text.count;
 	vec_push(&text);
@@ -69,15 +70,15 @@ int journal_open(struct journal *journal, const char *path)
 	return ret;
 }
 
-bool journal_blames(const struct journal *journal, uint64_t address)
+bool journal_has(const struct journal *journal, uint64_t address)
 {
-	vec_for_each(culprit, &journal->culprits)
-		if (*culprit == address)
+	vec_for_each(known, &journal->addresses)
+		if (*known == address)
 			return true;
 	return false;
 }
 
-int journal_announce(struct journal *journal, uint64_t address)
+int journal_add(struct journal *journal, uint64_t address)
 {
 	/* An editor may have left the last line open. */
 	if (dprintf(journal->fd, "\n%#" PRIx64 "\n", address) < 0 ||
@@ -86,16 +87,36 @@ int journal_announce(struct journal *journal, uint64_t address)
 	return 0;
 }
 
-int journal_withdraw(struct journal *journal)
+static int journal_withdraw(struct journal *journal)
 {
 	if (ftruncate(journal->fd, journal->settled_bytes) || fsync(journal->fd))
 		return journal_fail(journal);
 	return 0;
 }
 
+/* An interrupt between the journal's two writes would blame the address. */
+int journal_identify(struct journal *journal, struct cst_identify_args *id,
+		     struct cst_error *err)
+{
+	sigset_t all, before;
+	int ret;
+
+	if (!journal)
+		return !!cst_component_identify(id, sizeof(*id), err);
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	ret = journal_add(journal, id->address);
+	if (!ret) {
+		ret = !!cst_component_identify(id, sizeof(*id), err);
+		ret = journal_withdraw(journal) ?: ret;
+	}
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	return ret;
+}
+
 void journal_close(struct journal *journal)
 {
 	if (journal->fd >= 0)
 		close(journal->fd);
-	free(journal->culprits.items);
+	free(journal->addresses.items);
 }

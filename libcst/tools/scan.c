@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Walking ROM tables. They list the components, and say nothing of links. */
-#include <signal.h>
 #include <stdio.h>
 
 #include "cli.h"
@@ -40,8 +39,7 @@ static enum cst_kind buffer_kind(uint32_t part, uint32_t devid)
 	return part == PART_TBR ? CST_KIND_TI_TBR : configs[devid >> 6 & 3];
 }
 
-/* 0 for what has no place in a board file. */
-static enum cst_kind kind_found(const struct cst_identify_args *id)
+enum cst_kind kind_identified(const struct cst_identify_args *id)
 {
 	uint32_t part = id->pidr & 0xfff;
 
@@ -74,11 +72,16 @@ static enum cst_kind kind_found(const struct cst_identify_args *id)
 	}
 }
 
+int cpu_identified(const struct cst_identify_args *id)
+{
+	return id->affinity & DEVAFF_VALID ?
+		       running_cpu_of_affinity(id->affinity) :
+		       -1;
+}
+
 static void print_cpu(struct scan *scan, const struct cst_identify_args *id)
 {
-	int cpu = id->affinity & DEVAFF_VALID ?
-			  running_cpu_of_affinity(id->affinity) :
-			  -1;
+	int cpu = cpu_identified(id);
 
 	if (cpu >= 0)
 		printf("cpu = %d\n", cpu);
@@ -90,7 +93,7 @@ static void print_cpu(struct scan *scan, const struct cst_identify_args *id)
 
 static void print_found(struct scan *scan, const struct cst_identify_args *id)
 {
-	enum cst_kind kind = kind_found(id);
+	enum cst_kind kind = kind_identified(id);
 	unsigned int port;
 
 	if (!kind) {
@@ -119,24 +122,6 @@ static void add_address(struct scan *scan, uint64_t address)
 	*vec_push(&scan->addresses) = address;
 }
 
-/* An interrupt between the journal's two writes would blame the address. */
-static int identify(struct scan *scan, struct cst_identify_args *id,
-		    struct cst_error *err)
-{
-	sigset_t all, before;
-	int ret;
-
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &before);
-	ret = journal_announce(&scan->journal, id->address);
-	if (!ret) {
-		ret = !!cst_component_identify(id, sizeof(*id), err);
-		ret = journal_withdraw(&scan->journal) ?: ret;
-	}
-	sigprocmask(SIG_SETMASK, &before, NULL);
-	return ret;
-}
-
 static int visit(struct scan *scan, uint64_t address, bool first)
 {
 	uint32_t i, entries[CST_MAX_ROM_ENTRIES];
@@ -149,7 +134,7 @@ static int visit(struct scan *scan, uint64_t address, bool first)
 	struct cst_error err = {};
 	int ret;
 
-	if (journal_blames(&scan->journal, address)) {
+	if (journal_has(&scan->journal, address)) {
 		note("%#" PRIx64
 		     " is skipped, since an earlier scan did not come back from it; to try again, take it out of %s",
 		     address, scan->journal.path);
@@ -158,7 +143,7 @@ static int visit(struct scan *scan, uint64_t address, bool first)
 		return 0;
 	}
 	fflush(stdout);
-	ret = identify(scan, &id, &err);
+	ret = journal_identify(&scan->journal, &id, &err);
 	if (ret < 0)
 		return -1;
 	if (ret && (first || err.cause == CST_CAUSE_LINUX_DRIVER))
@@ -181,6 +166,9 @@ int scan_rom_table(uint64_t address, const char *journal, unsigned int flags)
 	int ret = journal_open(&scan.journal, journal);
 	size_t i;
 
+	if (ret > 0)
+		ret = fail(
+			"a scan needs a file that outlasts a crash, which --journal names");
 	if (!ret)
 		printf("; From the ROM table at %#" PRIx64
 		       ". It has no links: take each \"out\" from\n"

@@ -181,13 +181,16 @@ static void print_section(const struct cst_topology *topo,
 	const struct cst_component_desc *comp =
 		cst_topology_component(topo, index);
 	const char *about = board_text(board, comp->name, "about");
+	const char *mpidr = board_text(board, comp->name, "mpidr");
 	const struct cst_link_desc *link;
 	unsigned int i;
 
 	printf("\n[%s]\nkind = %s\n", comp->name, kind_name(comp->kind));
 	if (comp->address)
 		printf("address = %#llx\n", comp->address);
-	if (comp->cpu >= 0)
+	if (mpidr)
+		printf("mpidr = %s\n", mpidr);
+	else if (comp->cpu >= 0)
 		printf("cpu = %d\n", comp->cpu);
 	for (i = 0; (link = cst_topology_link(topo, i)); i++)
 		if (link->from == index)
@@ -208,6 +211,7 @@ static void print_entries(const struct board *board, const char *name)
 		return;
 	vec_for_each(entry, &section->entries)
 		if (strcasecmp(entry->key, "base") != 0 &&
+		    strcasecmp(entry->key, "power") != 0 &&
 		    strcasecmp(entry->key, "version") != 0)
 			printf("%s = %s\n", entry->key, entry->value);
 }

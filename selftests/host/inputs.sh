@@ -10,10 +10,10 @@ hikey960=$top/libcst/boards/hikey960.ini
 
 shipped_board()
 {
-	same "$(json '"\(.components | length) \(.links | length)"' topology show hikey960)" "18 17"
+	same "$(json '"\(.components | length) \(.links | length)"' topology show hikey960)" "32 18"
 	same "$(json '.components[7] | "\(.name) \(.kind) \(.address) \(.cpu)"' \
 		topology show hikey960)" "etm7 etm4 0xed740000 7"
-	same "$(json '.links[-1] | "\(.from) \(.from_port) \(.to) \(.to_port)"' \
+	same "$(json '.links[-2] | "\(.from) \(.from_port) \(.to) \(.to_port)"' \
 		topology show hikey960)" "replicator 1 tpiu 0"
 }
 check "the shipped board is found by name" shipped_board

@@ -167,7 +167,8 @@ board_files_round_trip()
 		"$cst" topology show "$board" --format board >again.ini
 		diff <("$cst" topology show "$board" --json) <("$cst" topology show again.ini --json)
 		"$cst" topology show again.ini --format board | diff - again.ini
-		same "$(grep -Ec '^(power|clock|master) ' again.ini)" "$(grep -Ec '^(power|clock|master) ' "$board")"
+		same "$(grep -Ec '^(clock|master|mpidr) ' again.ini)" "$(grep -Ec '^(clock|master|mpidr) ' "$board")"
+		diff <(grep '^power ' "$board" | sort -u) <(grep '^power ' again.ini | sort -u)
 	done
 }
 check "a printed board file reads back the same" board_files_round_trip
@@ -175,7 +176,7 @@ check "a printed board file reads back the same" board_files_round_trip
 graphviz_draws()
 {
 	"$cst" topology show hikey960 --format dot | dot -Tplain >plain
-	same "$(grep -c ^node plain) $(grep -c ^edge plain)" "18 17"
+	same "$(grep -c ^node plain) $(grep -c ^edge plain)" "32 18"
 }
 check "Graphviz draws it" graphviz_draws
 
