@@ -9,9 +9,9 @@ check "recordings cause no violation" boot --cpus 4 hikey960 <<'END'
 taskset -p 2 $$ >/dev/null
 record roomy --function main -- cases long 6000
 record full --function main --stop-when-full --buffer 16K -- cases long 6000
-record full_etf --function main --stop-when-full --sink top-etf -- cases long 6000
+record full_etf --function main --stop-when-full --sink cluster0-etf -- cases long 6000
 record wrap --circular --buffer 2K -- cases long 1000
-record wrap_etf --circular --sink CLUSTER0-ETF -- cases long 1000
+record wrap_etf --circular --sink TOP-ETF -- cases long 1000
 record tiny -- cases tiny
 record last --function plain -- cases tiny
 record big --stop-when-full -- cases long 25000
@@ -120,7 +120,7 @@ impossible_buffers()
 	ended circular 1 'etr: no 2097152 KiB of contiguous memory.* the most is 6[0-9]{4} KiB'
 	ended stream 1 'etr: no 2097152 KiB of memory.* the most is [0-9]{6} KiB'
 	same "$(calls most_circular plain) $(calls most_stream plain)" "1 1"
-	ended fixed 1 'top-etf: .* 16384 bytes'
+	ended fixed 1 'top-etf: .* 4096 bytes'
 	[[ ! -e huge.cst && ! -e fixed.cst ]]
 }
 check "a buffer that cannot be had is refused, with the largest that can" impossible_buffers

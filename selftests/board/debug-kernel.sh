@@ -38,14 +38,7 @@ nothing_leaks()
 	has lockdep ' 1$'
 }
 
-build_unplug()
-{
-	cp "$top/selftests/board/unplug.c" .
-	echo 'obj-m := unplug.o' >Kbuild
-	"$top/selftests/cross" arm64 make -s -C "$("$top/selftests/vboard/setup" headers debug)" \
-		M="$work" KCFLAGS=-Werror modules
-}
-check "the module that removes a device builds" build_unplug
+check "the module that removes a device builds" build_module unplug debug
 
 configuration='--kernel debug --cpus 2 juno'
 fitting_programs "$configuration" >programs
@@ -86,7 +79,7 @@ END
 
 session_is_revoked()
 {
-	ended unplugged 1
+	ended unplugged 0 'loss \(fault\)'
 	losses unplugged | has /dev/stdin fault
 	ended gone 1 etr@20070000
 	same "$(calls rest plain)" 1

@@ -11,8 +11,8 @@ try options cst record -o options.cst --cycles --timestamps --return-stack --con
 try broadcast cst record -o broadcast.cst --branch-broadcast --function main -- cases long 1000
 try kernel cst record -o kernel.cst --cpu all --user --kernel --circular --buffer 256K -- cases children
 vboardctl set link-rate=108
-try overflow cst record -o overflow.cst -- cases stalling 100000
-vboardctl set link-rate=0
+try overflow cst record -o overflow.cst --no-stall -- cases stalling 100000
+vboardctl set link-rate=1600
 try arm cst decode options.cst --calls --engine cst --threads 2
 try wordwise wordwise
 END

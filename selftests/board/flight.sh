@@ -10,6 +10,7 @@ record crash --circular --buffer 8K -- cases crash
 record called --snapshots 3 --buffer 8K -- cases snapshots
 record once --circular --buffer 8K -- cases snapshots
 record reached --trigger recursive --snapshots 2 --buffer 8K -- cases snapshots quietly
+record missed --trigger recursive -- cases tiny
 try alone cases snapshots
 record signalled --snapshots 9 -- sh -c 'cases tiny; kill -USR1 $PPID; sleep 1; cases long 2'
 record busy --circular --buffer 2K -- cases random 10 3000
@@ -79,6 +80,7 @@ check "without --snapshots there is one, and without a recorder none" only_once
 function_reached()
 {
 	ended reached 0 'snapshot 1 is taken'
+	lacks missed.err 'trigger'
 	same "$(in_snapshot reached 1 plain) $(in_snapshot reached 2 plain) $(calls reached plain)" "1 2 3"
 }
 check "so does a function, each time that it is reached" function_reached

@@ -94,7 +94,7 @@ check "--take-over gives the hardware back, and spares a running perf" \
 
 waits="etm1.stuck=IDLE:0 etm1.stuck=IDLE:1 etm1.stuck=PMSTABLE etr.stuck=TMCReady
 	etr.stuck=FlushMan etr.stuck=MemErr top-etf.stuck=TMCReady
-	top-etf.stuck=FlushMan tpiu.stuck=FtStopped"
+	top-etf.stuck=FlushMan"
 
 check "faults cause no violation" boot --cpus 2 hikey960 <<END
 cst topology apply
@@ -115,12 +115,13 @@ fault deaf top-funnel.ignore-writes=1 top-funnel.ignore-writes=0
 for wait in $(xargs <<<"$waits"); do
 	fault \$wait \$wait \${wait%=*}=none
 done
+fault port tpiu.stuck=FtStopped tpiu.stuck=none
 vboardctl set etr.stale=1 top-etf.stale=1 top-funnel.stale=1 etm0.stale=1
 record stale -- cases tiny
 
 record counters --stop-when-full --buffer 2K -- sh -c 'cases long 100; sleep 0.3; cst monitor --counters'
-try offline cst record -o offline.cst --cpu 5 -- true
 echo 0 >/sys/devices/system/cpu/cpu1/online
+try offline cst record -o offline.cst --cpu 1 -- true
 record alone -- cases tiny
 
 cst topology show --json >topology.before
@@ -130,7 +131,7 @@ try swapped cst topology apply swapped.ini
 cst topology show --json >topology.after
 cst topology clear
 vboardctl set etr.dead=1
-try dead cst topology apply
+try dead cst topology apply hikey960
 vboardctl set etr.dead=0
 kill %1
 END
@@ -162,19 +163,22 @@ for wait in $waits; do
 	check "$wait is named, and the next try works" gives_up "$wait"
 done
 
+check "a port beside the route that never says it has stopped is no obstacle" \
+	test "$(cat port.status) $(calls port plain)" = "0 1"
+
 check "what an earlier boot left running is recovered" \
 	test "$(calls stale plain)" = 1
 
 offline_cpu()
 {
-	ended offline 1 'etm5: CPU 5 is offline'
+	ended offline 1 'etm1: CPU 1 is offline'
 	same "$(calls alone plain)" 1
 }
 check "an offline CPU is left alone" offline_cpu
 
 wrong_id()
 {
-	ended swapped 1 'top-funnel: described as a funnel, .* a trace port'
+	ended swapped 1 'top-funnel: described as kind funnel, .* kind tpiu'
 	cmp topology.before topology.after
 	ended dead 1 'etr: no CoreSight component answers at 0xec033000'
 }

@@ -26,6 +26,15 @@ boot()
 		same "$(cat unexpected)" "" && same "$(cat busy)" "${left_busy:-}"
 }
 
+# build_module NAME KERNEL: NAME.c of this directory, for that kernel of the board.
+build_module()
+{
+	cp "$top/selftests/board/$1.c" .
+	echo "obj-m := $1.o" >Kbuild
+	"$top/selftests/cross" arm64 make -s -C "$("$top/selftests/vboard/setup" headers "$2")" \
+		M="$work" KCFLAGS=-Werror modules
+}
+
 # ended NAME STATUS [PATTERN]: how a command in the guest ended, and its errors.
 ended()
 {

@@ -13,6 +13,7 @@ survive()
 		[ \$VBOARD_BOOT = 1 ] || cst record -o armed.cst --recoverable $1
 		cp armed.cst copy.cst
 		try recovered cst recover armed.cst --last 200
+		[ -z "${further:-}" ] && return
 		try again cst recover armed.cst
 		try second cst recover copy.cst --last 200
 		try later cst record -o later.cst -- cases tiny
@@ -21,12 +22,13 @@ survive()
 	END
 }
 
-check "a panic causes no violation" \
+# Nothing tells the next kernel that it was cst that started the counter.
+further=1 left_busy=timestamps check "a panic causes no violation" \
 	survive "--kernel -- sh -c 'echo c >/proc/sysrq-trigger'" --cpus 2 hikey960
 
 shows_the_panic()
 {
-	ended recovered 0 '16384 bytes of trace from top-etf'
+	ended recovered 0 '4096 bytes of trace from top-etf'
 	has recovered.out ' bl .* sysrq_handle_crash'
 	lacks recovered.out ' v?panic(\+|$)'
 	diff recovered.out second.out

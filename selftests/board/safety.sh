@@ -11,8 +11,8 @@ try suspend cst record -o suspend.cst -- sh -c 'echo freeze >/sys/power/state'
 taskset -p 2 $$ >/dev/null
 cp /usr/lib/cst/cases /tmp/stranger
 /tmp/stranger random 1000000000 &
-try before cst record -o before.cst --sink top-etf --circular --pid $! --duration 20ms
-record private --sink top-etf --circular --function main -- cases tiny
+try before cst record -o before.cst --sink cluster0-etf --circular --pid $! --duration 20ms
+record private --sink cluster0-etf --circular --function main -- cases tiny
 record beside -- cases long 3000
 kill $!
 taskset -p 7 $$ >/dev/null

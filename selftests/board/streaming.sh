@@ -9,12 +9,11 @@ check "streams cause no violation" boot --cpus 4 hikey960 <<'END'
 record threads --buffer 32K -- workload
 record threads_etf --sink top-etf -- workload
 try function cst record -o function.cst --function main --buffer 32K --strict -- cases long 6000
-# Four busy CPUs need the least buffer that the driver's timer can keep up with.
 try forks cst record -o forks.cst --buffer 128K -- sh -c 'for i in $(seq 24); do cases children & done; wait'
 
 taskset -p 2 $$ >/dev/null
 record waited --buffer 32K -- cases random 300000
-record wrapped --buffer 2K -- cases random 100000
+record wrapped --stream --buffer 2K -- cases random 20000 20
 record blind --stream --buffer 512K -- cases random 300000
 record slow --stream --buffer 32K -- cases stalling 100000
 record strobed --strobe 2000/20000 -- cases random 500000
@@ -26,7 +25,7 @@ vboardctl set link-rate=108
 try three taskset 1 cst record -o /tmp/three.cst --stream --buffer 2K --strict -- \
 	taskset 2 cases stalling 800000
 cp /tmp/three.cst .
-vboardctl set link-rate=0 etm1.overflow=5000
+vboardctl set link-rate=1600 etm1.overflow=5000
 try strict taskset 2 cst record -o strict.cst --strict -- cases tiny
 
 mkdir small && mount -t tmpfs -o size=3m none small

@@ -182,6 +182,56 @@ static void run_rally(unsigned long strokes)
 	wait(NULL);
 }
 
+static long turns;
+
+static void *take_turns(void *side)
+{
+	cpu_set_t cpus;
+	long left;
+
+	CPU_ZERO(&cpus);
+	CPU_SET((long)side, &cpus);
+	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+		abort();
+	while ((left = __atomic_load_n(&turns, __ATOMIC_ACQUIRE))) {
+		if (left % 2 != (long)side)
+			continue;
+		plain();
+		__atomic_store_n(&turns, left - 1, __ATOMIC_RELEASE);
+	}
+	return NULL;
+}
+
+/* Two threads on two CPUs call plain() by turns, and spin while it is the other's. */
+static void run_handover(long rounds)
+{
+	pthread_t thread;
+
+	turns = 2 * rounds;
+	if (pthread_create(&thread, NULL, take_turns, (void *)1))
+		abort();
+	take_turns(NULL);
+	pthread_join(thread, NULL);
+}
+
+static traced long same(long number)
+{
+	return number;
+}
+
+/* After a quiet start, calls and returns between far addresses: more trace than a link takes. */
+static void run_dense(long count)
+{
+	static long (*targets[])(long) = { labs, same };
+
+	churn(BRIEFLY);
+	while (count--) {
+		__atomic_load_n(&targets[0], __ATOMIC_RELAXED)(0);
+		__atomic_load_n(&targets[1], __ATOMIC_RELAXED)(0);
+		__atomic_load_n(&targets[0], __ATOMIC_RELAXED)(0);
+	}
+}
+
 static void run_plugin(void)
 {
 	void *library = dlopen("libm.so.6", RTLD_NOW);
@@ -298,6 +348,10 @@ int main(int argc, char **argv)
 		run_children();
 	} else if (!strcmp(name, "rally") && argc > 2) {
 		run_rally(strtoul(argv[2], NULL, 10));
+	} else if (!strcmp(name, "handover") && argc > 2) {
+		run_handover(strtol(argv[2], NULL, 10));
+	} else if (!strcmp(name, "dense") && argc > 2) {
+		run_dense(strtol(argv[2], NULL, 10));
 	} else if (!strcmp(name, "plugin")) {
 		run_plugin();
 	} else if (!strcmp(name, "generated")) {
