@@ -65,11 +65,14 @@ cst topology apply timed.ini
 vboardctl set log-stimuli=1
 record markers --markers -- markers
 try unheard markers
-record crossed --trigger escaping --buffer 8K -- cases functions
+record banded --trigger escaping --buffer 8K -- cases functions
 record hypervisor --hypervisor -- true
-cst topology show --format board | grep -v '^event\|^flush' >unwired.ini
-record banded --board unwired.ini --trigger escaping --buffer 8K -- cases functions
 record untriggered --trigger escaping -- cases tiny
+END
+cat >>juno-script <<'END'
+vboardctl set core=minimal
+cst topology apply timed.ini
+record crossed --trigger escaping --buffer 8K -- cases functions
 END
 check "Juno's components cause no violation" boot --cpus 3 juno <juno-script
 check_options ETMv4
@@ -81,19 +84,20 @@ generator_is_started()
 }
 check "time runs once the generator is described" generator_is_started
 
+# markers_arrive INSTRUCTIONS: each is within so many of its place.
 markers_arrive()
 {
 	ended markers 0
-	ended unheard 0
 	same "$(awk '$1 == "M" { on = $2 == "markers" } on && $1 == "D" { print $7 }' log | xargs)" "4 4 4"
-	# Between two timestamps, a place is good to some hundred instructions.
-	"$cst" decode markers.cst | awk '
+	"$cst" decode markers.cst | awk -v most="$1" '
 		$2 == "marker" { marked[++markers] = count }
 		/^ / { if ($NF == "work") entered[++calls] = count; count += $2 }
-		END { for (i = 1; i <= markers; i++) print (marked[i] - entered[i]) ^ 2 < 1000 ^ 2 }' >got
+		END { for (i = 1; i <= markers; i++) print (marked[i] - entered[i]) ^ 2 < most ^ 2 }' >got
 	same "$(xargs <got)" "1 1 1"
 }
-check "a marker is one store, and lies between the right instructions" markers_arrive
+# Between two timestamps, a place is good to some hundred instructions.
+check "a marker is one store, and lies between the right instructions" markers_arrive 1000
+check "without a recording, a marker does nothing" ended unheard 0
 
 stops_at_the_trigger()
 {
@@ -105,8 +109,8 @@ stops_at_the_trigger()
 	(($(sed -n '/ -> escaping$/,$p' listing | wc -l) < 5000))
 	(($(sed '/ -> escaping$/q' listing | wc -l) > 10000))
 }
-check "an instruction stops the sink through the CTIs" stops_at_the_trigger crossed
-check "and without CTIs, by a trigger in the trace" stops_at_the_trigger banded
+check "an instruction stops the sink, by a trigger in the trace" stops_at_the_trigger banded
+check "or through the CTIs, if the trace unit can send none" stops_at_the_trigger crossed
 
 trigger_never_comes()
 {
@@ -116,6 +120,32 @@ trigger_never_comes()
 }
 check "a trigger that never comes costs nothing" trigger_never_comes
 check "exception level 2 can be asked for" ended hypervisor 0
+
+markers_meet_the_cpu_clock()
+{
+	boot --cpus 2 --set trfcr=1 --set log-stimuli=1 juno <<-'END'
+		cst topology apply timed.ini
+		record markers --markers -- markers
+	END
+	# That clock is tied to the STM's only through the thread switches.
+	markers_arrive 10000
+}
+check "markers are in place too where the trace unit has the CPU's clock" markers_meet_the_cpu_clock
+
+# The trigger is then 2 bytes, in a memory word of 32 that nothing pads.
+wide_sink_stops_when_full()
+{
+	cp "$top/selftests/board/testchip.ini" .
+	boot --dt none --set lazy-sync=1 testchip <<-'END'
+		cst topology apply testchip.ini
+		record full --stop-when-full --sink etb -- cases long 3000
+	END
+	same "$(losses full)" full
+	decoded full >got
+	(($(wc -l <got) > 500))
+	logged full "$(first_tid full)" | sed -n "1,$(wc -l <got)p" | diff - got
+}
+check "a 256-bit TMC stops when full, behind a trace unit that sends no sync" wide_sink_stops_when_full
 
 system_registers_are_refused()
 {

@@ -139,6 +139,16 @@ check "two outputs on one port" says 1 'etm@1000: output port 0 of etm@1000 lead
 check "a trace unit without a CPU" says 0 'etm@2000: its "cpu" is missing' '&etm1 { /delete-property/ cpu; };'
 check "an address outside its bus" says 0 'tmc@4000: its "reg"' '&tmc { reg = <0x400000 0x1000>; };'
 
+control_unit_is_no_link()
+{
+	tree '&tmc { out-ports { CELLS PORT(0, t1, c0) }; };
+	&soc { ctcu@6000 { compatible = "qcom,sa8775p-ctcu"; reg = <0x6000 0x1000>;
+		in-ports { CELLS PORT(0, c0, t1) }; }; };'
+	components --dtb tree.dtb | has /dev/stdin ' tmc@4000:(etr|tmc):'
+	same "$(json "$routed" topology show --dtb tree.dtb)" 2
+}
+check "an ETR with a link to Qualcomm's control unit is not taken for an ETF" control_unit_is_no_link
+
 is_added_to()
 {
 	tree '&f2 { /delete-property/ remote-endpoint; }; &t0 { /delete-property/ remote-endpoint; };'
