@@ -55,8 +55,9 @@ before=$(vboardctl get accesses)
 sleep 1
 echo $(($(vboardctl get accesses) - before)) >rest
 grep -c ' \[cst\]' /proc/timer_list >>rest
-for name in $(vboardctl get components); do
-	case $name in etm* | cluster* | combo-funnel | replicator) ;; *) vboardctl get "$name.powered" ;; esac
+# These have the gates. The rest are on with their CPUs, or always.
+for name in top-funnel top-etf etr tpiu; do
+	vboardctl get "$name.powered"
 done | grep -c 1 >>rest
 exit 0
 END
