@@ -25,11 +25,12 @@ enum line_state {
 	LINE_SNOOPED,
 };
 
-static struct line {
+struct line {
 	u32 checksum;
 	enum line_state state;
-} * lines;
+};
 
+static struct line *lines;
 static const u8 *cached;
 static u8 *memory;
 static u64 ram_bytes;

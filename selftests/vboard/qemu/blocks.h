@@ -10,6 +10,32 @@ static bool vboard_chains_across_pages(void)
 	return arm_current_el(current_cpu->env_ptr);
 }
 
+/*
+ * A chained branch would pass a breakpoint unseen. These are the latest places that have
+ * had one. CPUs that run at once share the table, so it never moves.
+ */
+static vaddr vboard_breakpoints[16];
+
+static bool vboard_has_had_breakpoint(vaddr address)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(vboard_breakpoints); i++)
+		if (qatomic_read(&vboard_breakpoints[i]) == address)
+			return true;
+	return false;
+}
+
+void vboard_note_breakpoint(CPUState *cpu, vaddr address);
+void vboard_note_breakpoint(CPUState *cpu, vaddr address)
+{
+	static size_t next;
+
+	if (vboard_has_had_breakpoint(address))
+		return;
+	qatomic_set(&vboard_breakpoints[next++ % ARRAY_SIZE(vboard_breakpoints)],
+		    address);
+	tb_flush(cpu);
+}
+
 /* "ADDRESS BYTES" for coverage. QEMU's own format slows each boot. */
 static void vboard_log_block(FILE *file, const DisasContextBase *block)
 {
