@@ -47,7 +47,7 @@ static void set_ranges(struct plan *plan, const struct cst_config *config)
 	const struct cst_filter *filter;
 	unsigned int pair;
 
-	cst_for_each_filter(filter, config) {
+	cst_for_each_filter(filter, &config->filters) {
 		if (!filter->bytes)
 			continue;
 		pair = set_range(plan, filter->address,
@@ -74,7 +74,7 @@ static u32 set_points(struct plan *plan, const struct cst_config *config)
 	const struct cst_filter *filter;
 	u32 tsscr = 0;
 
-	cst_for_each_filter(filter, config) {
+	cst_for_each_filter(filter, &config->filters) {
 		if (filter->bytes)
 			continue;
 		if (filter->type == CST_FILTER_START)
@@ -89,13 +89,14 @@ static u32 set_points(struct plan *plan, const struct cst_config *config)
 	return tsscr;
 }
 
-static const char *filter_fault(const struct cst_etm3 *etm,
-				const struct cst_config *config)
+const char *cst_etm3_filter_fault(struct cst_component *comp,
+				  const struct cst_filters *filters)
 {
+	const struct cst_etm3 *etm = comp->priv;
 	const struct cst_filter *filter;
 	unsigned int nr_excludes = 0;
 
-	cst_for_each_filter(filter, config) {
+	cst_for_each_filter(filter, filters) {
 		nr_excludes += filter->type == CST_FILTER_EXCLUDE;
 		if (filter->address > U32_MAX)
 			return "its addresses have 32 bits";
@@ -110,13 +111,11 @@ static const char *filter_fault(const struct cst_etm3 *etm,
 					    NULL;
 }
 
-int cst_etm3_program_filters(struct cst_component *comp,
-			     const struct cst_config *config,
-			     struct cst_error *err)
+void cst_etm3_program_filters(struct cst_component *comp,
+			      const struct cst_config *config)
 {
 	u32 boundary = min_t(u64, CST_KERNEL_START, U32_MAX);
 	struct cst_etm3 *etm = comp->priv;
-	const char *fault = filter_fault(etm, config);
 	struct plan plan = {
 		.comp = comp,
 		.first = config->flags & CST_SESSION_USER ? 0 : boundary,
@@ -125,8 +124,6 @@ int cst_etm3_program_filters(struct cst_component *comp,
 	};
 	u32 tsscr;
 
-	if (fault)
-		return cst_fail(err, CST_CAUSE_UNSUPPORTED, comp, "%s", fault);
 	set_ranges(&plan, config);
 	tsscr = set_points(&plan, config);
 	etm->start_stop = tsscr;
@@ -137,5 +134,4 @@ int cst_etm3_program_filters(struct cst_component *comp,
 	cst_cs_set(comp, ETMTECR1,
 		   plan.includes | (tsscr ? ETMTECR1_START_STOP : 0));
 	cst_cs_set(comp, ETMTEEVR, enabling_event(&plan));
-	return 0;
 }

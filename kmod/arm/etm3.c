@@ -182,9 +182,7 @@ static int etm3_program(struct cst_component *comp,
 	if (ret)
 		return ret;
 	etm3_program_events(comp, config);
-	ret = cst_etm3_program_filters(comp, config, err);
-	if (ret)
-		return ret;
+	cst_etm3_program_filters(comp, config);
 	cst_cs_set(comp, ETMSYNCFR,
 		   round_down(clamp(config->sync_bytes, MIN_SYNC_BYTES,
 				    MAX_SYNC_BYTES),
@@ -194,6 +192,17 @@ static int etm3_program(struct cst_component *comp,
 			 CST_DUMP(ETMCR, ETMCCR, ETMIDR, ETMCCER, ETMTRACEIDR),
 			 info);
 	return 0;
+}
+
+static int etm3_refilter(struct cst_component *comp,
+			 const struct cst_config *config, struct cst_error *err)
+{
+	struct cst_etm3 *etm = comp->priv;
+	int ret = etm->idle ? 0 : etm3_turn_off(comp, err);
+
+	if (!ret)
+		cst_etm3_program_filters(comp, config);
+	return ret;
 }
 
 /* The mark is a trigger packet, of which there is one until ETMSR is cleared. */
@@ -245,6 +254,8 @@ static int etm3_disable(struct cst_component *comp, bool *started,
 
 static const struct cst_source_ops etm3_source_ops = {
 	.program = etm3_program,
+	.filter_fault = cst_etm3_filter_fault,
+	.refilter = etm3_refilter,
 	.enable = etm3_enable,
 	.disable = etm3_disable,
 };

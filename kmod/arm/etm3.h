@@ -80,8 +80,9 @@ struct cst_etm3 {
 	bool idle;
 };
 
-int cst_etm3_program_filters(struct cst_component *comp,
-			     const struct cst_config *config,
-			     struct cst_error *err);
+const char *cst_etm3_filter_fault(struct cst_component *comp,
+				  const struct cst_filters *filters);
+void cst_etm3_program_filters(struct cst_component *comp,
+			      const struct cst_config *config);
 
 #endif /* CST_ETM3_H */

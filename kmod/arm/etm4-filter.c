@@ -34,7 +34,7 @@ static unsigned int set_ranges(struct cst_component *comp,
 	unsigned int pair = 0;
 	u32 viiectlr = 0;
 
-	cst_for_each_filter(filter, config) {
+	cst_for_each_filter(filter, &config->filters) {
 		if (!filter->bytes)
 			continue;
 		set_comparator(comp, 2 * pair, filter->address, off);
@@ -67,7 +67,7 @@ static bool set_points(struct cst_component *comp,
 	const struct cst_filter *filter;
 	u32 vissctlr = 0;
 
-	cst_for_each_filter(filter, config) {
+	cst_for_each_filter(filter, &config->filters) {
 		if (filter->bytes)
 			continue;
 		set_comparator(comp, n, filter->address, off);

@@ -198,6 +198,16 @@ static int etm4_program(struct cst_component *comp,
 	return 0;
 }
 
+static int etm4_refilter(struct cst_component *comp,
+			 const struct cst_config *config, struct cst_error *err)
+{
+	int ret = etm4_settle(comp, err);
+
+	if (ret)
+		return ret;
+	return cst_etm4_program_filters(comp, config, err);
+}
+
 /* Makes a window end at once, and then puts the strobe back where it was. */
 static int etm4_mark_strobed(struct cst_component *comp, u8 trace_id,
 			     struct cst_error *err)
@@ -290,6 +300,7 @@ static int etm4_trigger(struct cst_component *comp, u8 trace_id,
 
 static const struct cst_source_ops etm4_source_ops = {
 	.program = etm4_program,
+	.refilter = etm4_refilter,
 	.enable = etm4_enable,
 	.disable = etm4_disable,
 	.trigger = etm4_trigger,

@@ -8,13 +8,16 @@
 
 #include <linux/device.h>
 #include <linux/file.h>
+#include <linux/fs.h>
 #include <linux/hrtimer.h>
 #include <linux/irq_work.h>
 #include <linux/kthread.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/ptrace.h>
+#include <linux/sched/task_stack.h>
 #include <linux/slab.h>
+#include <linux/unistd.h>
 #include <linux/version.h>
 #include <linux/workqueue.h>
 #include <uapi/linux/sched/types.h>
@@ -93,6 +96,70 @@ static inline unsigned long cst_user_link_register(struct pt_regs *regs)
 	return compat_user_mode(regs) ? regs->compat_lr : regs->regs[30];
 #else
 	return regs->ARM_lr;
+#endif
+}
+
+/* The system call that the current task is in. On arm64, a negative number is none. */
+struct cst_syscall {
+	int number;
+	bool narrow;
+	unsigned long first;
+	unsigned long second;
+};
+
+#ifdef CONFIG_ARM64
+#define CST_NR_MMAP __NR_mmap
+
+static inline struct cst_syscall cst_current_syscall(void)
+{
+	struct pt_regs *regs = current_pt_regs();
+	bool narrow = compat_user_mode(regs);
+	unsigned long mask = narrow ? U32_MAX : ULONG_MAX;
+
+	return (struct cst_syscall){ regs->syscallno, narrow,
+				     regs->orig_x0 & mask,
+				     regs->regs[1] & mask };
+}
+
+static inline unsigned long cst_syscall_result(void)
+{
+	struct pt_regs *regs = current_pt_regs();
+
+	return compat_user_mode(regs) ? (u32)regs->regs[0] : regs->regs[0];
+}
+#else
+#define CST_NR_MMAP __NR_mmap2
+
+static inline struct cst_syscall cst_current_syscall(void)
+{
+	struct pt_regs *regs = current_pt_regs();
+
+	return (struct cst_syscall){ regs->ARM_r7 & INT_MAX, true,
+				     regs->ARM_ORIG_r0, regs->ARM_r1 };
+}
+
+static inline unsigned long cst_syscall_result(void)
+{
+	return current_pt_regs()->ARM_r0;
+}
+#endif
+
+static inline bool cst_path_is_readable(const struct path *path)
+{
+#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 12, 0)
+	return !inode_permission(d_inode(path->dentry), MAY_READ);
+#else
+	return !path_permission(path, MAY_READ);
+#endif
+}
+
+/* The path that the process opened, and not that of a layer under an overlay. */
+static inline const struct path *cst_mapped_path(struct file *file)
+{
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 7, 0)
+	return &file->f_path;
+#else
+	return file_user_path(file);
 #endif
 }
 

@@ -26,6 +26,16 @@ struct cst_session;
 struct cst_topology;
 struct device;
 
+struct cst_filters {
+	unsigned int count;
+	/* Sorted by address. */
+	struct cst_filter items[CST_MAX_FILTERS];
+};
+
+#define cst_for_each_filter(filter, filters) \
+	for ((filter) = (filters)->items;    \
+	     (filter) < (filters)->items + (filters)->count; (filter)++)
+
 /* What a session asks of each of its sources. */
 struct cst_config {
 	u32 flags;
@@ -33,14 +43,8 @@ struct cst_config {
 	u32 timestamp_cycles;
 	u32 strobe_cycles;
 	u32 strobe_windows;
-	unsigned int nr_filters;
-	/* Sorted by address. */
-	struct cst_filter filters[CST_MAX_FILTERS];
+	struct cst_filters filters;
 };
-
-#define cst_for_each_filter(filter, config) \
-	for ((filter) = (config)->filters;  \
-	     (filter) < (config)->filters + (config)->nr_filters; (filter)++)
 
 /* Where a sink's capture goes. With @dev, the sink writes to it by DMA. */
 struct cst_buffer {
@@ -67,6 +71,8 @@ struct cst_contents {
  * struct cst_source_ops - a trace unit's run on its CPU with interrupts off
  * @program: set up all that stays the same through a session, and read back
  *	into @info the registers that a decoder needs
+ * @filter_fault: optional, on any CPU: why it cannot take these filters, or NULL
+ * @refilter: while it is off, change only the filters
  * @enable: begin to trace under @trace_id, in the start/stop state @started.
  *	With @mark, send some byte even if nothing is traced.
  * @disable: stop, drain the source and return its start/stop state. It is off,
@@ -76,13 +82,17 @@ struct cst_contents {
  * @stall: with %CST_FEATURE_STALL: say whether the core is to wait for the unit rather
  *	than let it overflow, and update @info
  *
- * @enable and @disable run inside the scheduler, so they neither print nor
+ * @refilter, @enable and @disable run inside the scheduler, so they neither print nor
  * wake anything.
  */
 struct cst_source_ops {
 	int (*program)(struct cst_component *comp,
 		       const struct cst_config *config,
 		       struct cst_source_info *info, struct cst_error *err);
+	const char *(*filter_fault)(struct cst_component *comp,
+				    const struct cst_filters *filters);
+	int (*refilter)(struct cst_component *comp,
+			const struct cst_config *config, struct cst_error *err);
 	int (*enable)(struct cst_component *comp, u8 trace_id, bool started,
 		      bool mark, struct cst_error *err);
 	int (*disable)(struct cst_component *comp, bool *started,

@@ -41,8 +41,7 @@ static unsigned int nr_free_ids(const struct cst_session *session)
 static unsigned int max_sources(const struct cst_session *session)
 {
 	/* With one ID, nothing would mark where the next thread begins. */
-	bool by_thread = session->config.flags &
-			 (CST_SESSION_USER | CST_SESSION_PROCESS);
+	bool by_thread = session->config.flags & CST_SESSION_BY_THREAD;
 
 	return nr_free_ids(session) / (by_thread ? 2 : 1);
 }
@@ -54,7 +53,7 @@ void cst_source_init(struct cst_session *session, struct cst_source *source,
 
 	source->comp = comp;
 	source->started =
-		!cst_config_has_filter(&session->config, CST_FILTER_START);
+		!cst_filters_have(&session->config.filters, CST_FILTER_START);
 	strscpy(info->name, comp->desc.name, sizeof(info->name));
 	info->index = source - session->sources;
 	info->kind = comp->desc.kind;
@@ -200,9 +199,7 @@ static int find_route(struct cst_session *session, struct cst_topology *topo,
 static int check_offered(struct cst_component *comp,
 			 const struct cst_config *config, struct cst_error *err)
 {
-	const struct cst_filter *filter;
 	const struct option *option;
-	unsigned int needed = 0;
 
 	for (option = options; option < options + ARRAY_SIZE(options); option++)
 		if ((config->flags & option->flag) &&
@@ -217,14 +214,7 @@ static int check_offered(struct cst_component *comp,
 	if (config->strobe_cycles && !(comp->desc.features & CST_FEATURE_STROBE))
 		return cst_fail(err, CST_CAUSE_UNSUPPORTED, comp,
 				"strobing takes an ETMv4 with two counters");
-	cst_for_each_filter(filter, config)
-		needed += filter->bytes ? 2 : 1;
-	if (needed > comp->desc.nr_comparators)
-		return cst_fail(
-			err, CST_CAUSE_UNSUPPORTED, comp,
-			"the filters need %u address comparators, and it has %u",
-			needed, comp->desc.nr_comparators);
-	return 0;
+	return cst_filters_check(&config->filters, comp, err);
 }
 
 static int do_program(struct cst_component *comp, void *info,
@@ -238,6 +228,7 @@ static int do_program(struct cst_component *comp, void *info,
 
 int cst_source_program(struct cst_source *source, struct cst_error *err)
 {
+	source->version = CST_OWN_FILTERS;
 	return cst_component_call(source->comp, do_program, &source->info, err);
 }
 
@@ -321,8 +312,8 @@ static int cpu_session_build(struct cst_session *session, const void *data,
 	session->mode = request->args->mode;
 	session->paused = flags & CST_SESSION_PAUSED;
 	ret = take_hardware(session, request, err);
-	/* Every task shares the kernel's code, so for that alone there is no need to know. */
-	if (ret || (flags & CST_SESSION_PROCESS) || !(flags & CST_SESSION_USER))
+	if (ret || (flags & CST_SESSION_PROCESS) ||
+	    !(flags & CST_SESSION_BY_THREAD))
 		return ret;
 	return cst_switches_begin(session, err);
 }

@@ -12,6 +12,7 @@ static void follower_free(struct kref *users)
 		container_of(users, struct cst_follower, users);
 
 	put_pid(follower->process);
+	cst_program_put(follower->first_program);
 	free_percpu(follower->running);
 	kfree(follower);
 }
@@ -29,6 +30,8 @@ static void thread_free(struct kref *users)
 
 	cst_follower_put(thread->follower);
 	cst_thread_put(thread->child);
+	cst_program_put(thread->program);
+	cst_program_put(thread->spare);
 	kfree(thread);
 }
 
@@ -47,6 +50,8 @@ static bool follower_add(struct cst_follower *follower,
 	open = follower->session;
 	if (open) {
 		kref_get(&thread->users);
+		thread->alive = 1;
+		atomic_inc(&follower->notices.nr_alive);
 		hash_add(follower->threads, &thread->node,
 			 (unsigned long)thread->task);
 	}
@@ -79,6 +84,7 @@ static void thread_end_locked(struct cst_thread *thread)
 	if (thread->ended)
 		return;
 	thread->ended = true;
+	cst_notices_count_end(thread);
 	hash_del(&thread->node);
 	hlist_add_head(&thread->node, &thread->follower->ended);
 }
@@ -161,8 +167,9 @@ static int follower_attach_one(struct cst_follower *follower,
 
 	if (!thread)
 		return -ENOMEM;
+	thread->program = cst_program_get(follower->first_program);
 	thread->started =
-		!cst_config_has_filter(&session->config, CST_FILTER_START);
+		!cst_filters_have(&session->config.filters, CST_FILTER_START);
 	/* Only a thread that was created while the others were listed comes so late. */
 	thread->missed = READ_ONCE(session->tracing);
 	if (thread->missed)
@@ -220,6 +227,7 @@ static struct cst_follower *follower_create(struct cst_session *session,
 	mutex_init(&follower->events_lock);
 	raw_spin_lock_init(&follower->lock);
 	init_waitqueue_head(&follower->gate.waiters);
+	cst_notices_init(&follower->notices);
 	follower->session = session;
 	follower->process = get_task_pid(task, PIDTYPE_TGID);
 	return follower;
@@ -241,10 +249,18 @@ int cst_follow_begin(struct cst_session *session, struct task_struct *task,
 	session->follower = follower;
 	if (session->config.flags & CST_SESSION_LOSSLESS)
 		session->gate = &follower->gate;
+	if (session->config.flags & CST_SESSION_NOTICES) {
+		follower->first_program = cst_program_create(task_tgid_nr(task));
+		if (!follower->first_program)
+			return -ENOMEM;
+	}
 
 	mutex_lock(&follower->events_lock);
 	ret = cst_follower_attach(follower, task);
 	mutex_unlock(&follower->events_lock);
+	if (!ret && follower->first_program &&
+	    (session->config.flags & CST_SESSION_USER))
+		ret = cst_mapping_tell_present(session, task);
 	if (!ret || ret == -ENOMEM || ret == -EINTR)
 		return ret;
 	return cst_fail(
@@ -272,4 +288,5 @@ void cst_follow_end(struct cst_session *session)
 	cst_follower_reap(follower);
 	mutex_unlock(&follower->events_lock);
 	synchronize_rcu();
+	cst_notices_close(&follower->notices);
 }

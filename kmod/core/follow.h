@@ -12,10 +12,14 @@
 #include <linux/percpu.h>
 #include <linux/wait.h>
 
-#include "component.h"
+#include "notice.h"
 
 struct file;
 struct perf_event;
+
+/* How long a thread waits for a reader that does nothing. The uapi and the manual state them. */
+#define CST_DEADLINE_JIFFIES (10 * HZ)
+#define CST_SIGNAL_JIFFIES   HZ
 
 /* Where the threads of a lossless stream wait while it is held. */
 struct cst_gate {
@@ -42,6 +46,9 @@ struct cst_follower {
 	/* The traced thread that each CPU runs, or NULL. */
 	struct cst_thread *__percpu *running;
 	struct cst_gate gate;
+	/* That of @process if the session gives notices, and otherwise NULL. */
+	struct cst_program *first_program;
+	struct cst_notices notices;
 
 	/*
 	 * Guards creating and releasing perf events, and @nr_listed. perf's locks nest
@@ -51,8 +58,9 @@ struct cst_follower {
 	/* How many threads the process had when they were last listed. */
 	int nr_listed;
 
-	/* Guards these two, and each thread's @ended and @parent_tid. */
+	/* Guards these three, programs' filters, and each thread's @ended and @parent_tid. */
 	raw_spinlock_t lock;
+	u32 last_version;
 	DECLARE_HASHTABLE(threads, 8);
 	/* Threads that have ended, and still have something to release. */
 	struct hlist_head ended;
@@ -74,6 +82,8 @@ struct cst_thread {
 	/* No reference is held: perf has one, until @ended is set. */
 	struct task_struct *task;
 	bool ended;
+	/* It is counted in the notices' @nr_alive. */
+	int alive;
 	/* Its creator, until the reader has been told; then 0. */
 	u32 parent_tid;
 	u32 parent_pid;
@@ -86,6 +96,14 @@ struct cst_thread {
 
 	/* Once it runs, the rest belongs to its CPU. */
 
+	/* With notices, its process; and see cst_program_inherit(). */
+	struct cst_program *program;
+	struct cst_program *spare;
+	/* When it was created as a process, until the reader has been told; or 0. */
+	u64 born_ns;
+	/* See mapping.c. */
+	struct hlist_node watch_node;
+	struct cst_mapping_hint mapped;
 	/* It has yet to be recalled for the first time, or since it called exec. */
 	bool is_new;
 	bool called_exec;

@@ -18,10 +18,6 @@
 
 #include "follow.h"
 
-/* Both count from the closing. <linux/cst.h> and the manual state them. */
-#define DEADLINE_JIFFIES (10 * HZ)
-#define SIGNAL_JIFFIES	 HZ
-
 /* Under the stream's lock. */
 void cst_gate_set(struct cst_gate *gate, bool closed)
 {
@@ -88,10 +84,11 @@ void cst_gate_wait(struct cst_gate *gate, struct cst_thread *thread)
 	gate_queue_up(gate, thread, moves);
 	wait_event_interruptible_timeout(gate->waiters,
 					 READ_ONCE(gate->moves) != moves,
-					 gate_time_left(gate, DEADLINE_JIFFIES));
+					 gate_time_left(gate,
+							CST_DEADLINE_JIFFIES));
 	wait_event_killable_timeout(gate->waiters,
 				    READ_ONCE(gate->moves) != moves,
-				    gate_time_left(gate, SIGNAL_JIFFIES));
+				    gate_time_left(gate, CST_SIGNAL_JIFFIES));
 	/* A thread that is being killed misses nothing. An opened gate matches no more. */
 	if (!fatal_signal_pending(current))
 		thread->gave_up_at = moves;

@@ -86,7 +86,7 @@ static int join(struct cst_session *session, struct cst_component *comp,
 
 	if (ret)
 		return ret;
-	if (cst_config_has_filter(&session->config, CST_FILTER_TRIGGER))
+	if (cst_filters_have(&session->config.filters, CST_FILTER_TRIGGER))
 		return cst_fail(err, CST_CAUSE_UNSUPPORTED, comp,
 				"the triggers are wired already");
 	ret = cst_component_acquire(comp, session, err);
@@ -182,7 +182,7 @@ static bool triggers_spare(struct cst_session *session,
 			   struct cst_source *source,
 			   const struct cpumask *others)
 {
-	if (cst_config_has_filter(&session->config, CST_FILTER_TRIGGER))
+	if (cst_filters_have(&session->config.filters, CST_FILTER_TRIGGER))
 		return false;
 	/* See route_arm(). */
 	if (session->mode == CST_MODE_STOP_WHEN_FULL &&

@@ -34,6 +34,8 @@ static_assert(sizeof(struct cst_markers_args) == 32);
 static_assert(sizeof(struct cst_check_args) == 824);
 static_assert(sizeof(struct cst_identify_args) == 88);
 static_assert(sizeof(struct cst_recover_args) == 72);
+static_assert(sizeof(struct cst_notice) == 88);
+static_assert(sizeof(struct cst_filters_args) == 40);
 static_assert(sizeof(struct cst_ring_control) == 40);
 static_assert(sizeof(struct cst_record) == 64);
 
@@ -74,10 +76,10 @@ static int reply(const struct cst_ioctl *op, struct call *call,
 }
 
 /* The descriptor comes last, as it cannot be taken back. */
-static int run_open(const struct cst_ioctl *op, struct call *call,
+static int run_open(const struct cst_ioctl *op, void *object, struct call *call,
 		    void __user *user)
 {
-	struct file *file = op->open(&call->args, &call->err);
+	struct file *file = op->open(object, &call->args, &call->err);
 	int fd;
 
 	if (IS_ERR(file))
@@ -109,7 +111,7 @@ static int run(const struct cst_ioctl *op, void *object, struct call *call,
 		return reply(op, call, user, ret);
 	}
 	if (op->open)
-		return run_open(op, call, user);
+		return run_open(op, object, call, user);
 	return reply(op, call, user, op->run(object, &call->args, &call->err));
 }
 

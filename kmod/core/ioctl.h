@@ -4,6 +4,7 @@
 #define CST_IOCTL_H
 
 #include <linux/cst_bus.h>
+#include <linux/cst_code.h>
 #include <linux/cst_inspect.h>
 #include <linux/stddef.h>
 
@@ -20,6 +21,8 @@ union cst_args {
 	struct cst_check_args check;
 	struct cst_identify_args identify;
 	struct cst_recover_args recover;
+	struct cst_notice notice;
+	struct cst_filters_args filters;
 };
 
 /**
@@ -39,7 +42,8 @@ struct cst_ioctl {
 	u32 flags;
 	bool reply;
 	int (*run)(void *object, union cst_args *args, struct cst_error *err);
-	struct file *(*open)(union cst_args *args, struct cst_error *err);
+	struct file *(*open)(void *object, union cst_args *args,
+			     struct cst_error *err);
 };
 
 #define CST_ARGS(type, last)                         \

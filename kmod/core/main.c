@@ -20,17 +20,20 @@ static int get_topology(void *unused, union cst_args *args,
 	return cst_topology_get(&args->topology, err);
 }
 
-static struct file *new_session(union cst_args *args, struct cst_error *err)
+static struct file *new_session(void *unused, union cst_args *args,
+				struct cst_error *err)
 {
 	return cst_session_open(cst_cpu_session_create(&args->session, err));
 }
 
-static struct file *new_bus_session(union cst_args *args, struct cst_error *err)
+static struct file *new_bus_session(void *unused, union cst_args *args,
+				    struct cst_error *err)
 {
 	return cst_session_open(cst_bus_session_create(&args->bus, err));
 }
 
-static struct file *open_markers(union cst_args *args, struct cst_error *err)
+static struct file *open_markers(void *unused, union cst_args *args,
+				 struct cst_error *err)
 {
 	return cst_markers_open(&args->markers, err);
 }
@@ -78,7 +81,8 @@ static const struct cst_ioctl device_ioctls[] = {
 			 CST_SESSION_RETURN_STACK |
 			 CST_SESSION_BRANCH_BROADCAST | CST_SESSION_HYPERVISOR |
 			 CST_SESSION_MARKERS | CST_SESSION_CROSS_TRIGGER |
-			 CST_SESSION_LOSSLESS | CST_SESSION_NO_STALL,
+			 CST_SESSION_LOSSLESS | CST_SESSION_NO_STALL |
+			 CST_SESSION_NOTICES | CST_SESSION_THREADS,
 		.open = new_session,
 	},
 	{

@@ -15,6 +15,8 @@
  * and calls no PMU. A child whose parent has an anchor is never taken for such a twin.
  * So a thread gets its own anchor before it first reaches user mode, where it could fork.
  *
+ * In a session with notices, the follow event also sees the thread map code: see mapping.c.
+ *
  * perf calls add and del with interrupts off and the run queue locked. What has to sleep
  * is left for cst_pmu_recalled().
  */
@@ -41,6 +43,7 @@ static void thread_stop_running(struct cst_session *session,
 		return;
 	if (session)
 		cst_slice_end(session);
+	cst_mapping_unwatch(thread);
 	/* Pairs with slice_is_needed(): the source is off for whoever sees this. */
 	smp_store_release(this_cpu_ptr(thread->follower->running), NULL);
 }
@@ -49,6 +52,7 @@ static void thread_leave(struct cst_session *session, struct cst_thread *thread)
 {
 	thread_stop_running(session, thread);
 	thread->left = true;
+	cst_notices_count_end(thread);
 }
 
 static void thread_lose(struct cst_session *session, struct cst_thread *thread)
@@ -86,8 +90,11 @@ static void thread_start_running(struct cst_session *session,
 			thread_leave(session, thread);
 			return;
 		}
+		cst_program_settle(thread);
 		cst_recall(thread);
 	}
+	if (thread->program)
+		cst_mapping_watch(thread);
 	this_cpu_write(*follower->running, thread);
 	/* Pairs with cst_slices_update(): it sees this CPU, or this sees its change. */
 	smp_mb();
@@ -119,9 +126,12 @@ static void pmu_del(struct perf_event *event, int flags)
 {
 	struct cst_thread *thread = event->pmu_private;
 
-	if (thread && event->attr.inherit)
-		thread_stop_running(READ_ONCE(thread->follower->session),
-				    thread);
+	if (!thread || !event->attr.inherit)
+		return;
+	thread_stop_running(READ_ONCE(thread->follower->session), thread);
+	/* The driver's own event outlasts its thread, so no other call tells of the exit. */
+	if (thread->task == current && (current->flags & PF_EXITING))
+		cst_notices_count_end(thread);
 }
 
 /* perf calls these only for events that count or sample. */
@@ -149,6 +159,7 @@ static struct cst_thread *thread_bear(struct cst_session *session,
 	/* Ending the slice fetches the state that the child inherits. */
 	cst_slice_end(session);
 	child->started = parent->started;
+	cst_program_inherit(child, parent);
 	child->parent_pid = task_tgid_nr_ns(current, session->pid_ns);
 	child->parent_tid = task_pid_nr_ns(current, session->pid_ns);
 	/* io_uring can create several workers in one system call. */
@@ -184,15 +195,18 @@ static struct cst_thread *follower_adopt(struct cst_follower *follower,
 	if (!follower_traces_caller(follower))
 		return NULL;
 	child = cst_thread_create(follower, task);
+	if (child && follower->first_program)
+		child->spare = cst_program_create(0);
 
 	local_irq_disable();
 	session = READ_ONCE(follower->session);
 	parent = cst_follower_current(follower);
-	if (session && parent && child && parent->anchor) {
+	if (session && parent && child && parent->anchor &&
+	    (child->spare || !follower->first_program)) {
 		elder = thread_bear(session, parent, child);
 	} else {
 		if (child)
-			child->left = true;
+			thread_leave(NULL, child);
 		if (session)
 			cst_session_lose(session, CST_LOSS_UNTRACED, 0, false);
 	}
@@ -218,6 +232,8 @@ static int pmu_event_init(struct perf_event *event)
 	event->pmu_private = thread;
 	if (thread && event->attr.inherit)
 		event->destroy = pmu_destroy;
+	if (event->attr.mmap)
+		event->clock = cst_mapping_clock;
 	return 0;
 }
 
@@ -274,6 +290,12 @@ static int thread_open_events(struct cst_thread *thread)
 	struct perf_event *first = NULL;
 	int ret = 0;
 
+	/* See mapping.c. */
+	if (thread->program) {
+		follow.mmap = 1;
+		follow.sample_id_all = 1;
+		follow.sample_type = PERF_SAMPLE_TIME;
+	}
 	if (CST_PERF_CONTEXT_KEEPS_PMU)
 		ret = thread_open_event(thread, &dummy, &first);
 	if (!ret)
@@ -311,8 +333,8 @@ void cst_pmu_detach(struct cst_thread *thread)
 
 static bool config_filters_user_addresses(const struct cst_config *config)
 {
-	return config->nr_filters &&
-	       config->filters[0].address < CST_KERNEL_START;
+	return config->filters.count &&
+	       config->filters.items[0].address < CST_KERNEL_START;
 }
 
 /* Returns false if the thread cannot be followed any further. */
@@ -358,13 +380,17 @@ static void thread_go_on(struct cst_session *session, struct cst_thread *thread,
 {
 	if (thread->child)
 		thread_announce(session, thread->child);
-	if (thread->called_exec &&
+	if (thread->called_exec && !thread->program &&
 	    config_filters_user_addresses(&session->config)) {
 		thread_leave(session, thread);
 	} else if (!followed) {
 		thread_lose(session, thread);
 	} else if (thread->called_exec || thread->child) {
 		cst_slice_end(session);
+		if (thread->called_exec && thread->program)
+			thread->started =
+				!cst_filters_have(&session->config.filters,
+						  CST_FILTER_START);
 		cst_slice_begin(session,
 				thread->called_exec ? CST_SLICE_EXEC : 0);
 	} else {
@@ -384,8 +410,10 @@ void cst_pmu_recalled(struct cst_thread *thread)
 	if (thread->left)
 		return;
 	followed = !cst_recall_arm(thread) && thread_catch_up(thread);
-	if (followed)
+	if (followed) {
+		cst_mapping_tell(thread);
 		cst_gate_wait(&follower->gate, thread);
+	}
 
 	local_irq_disable();
 	thread->pending = NULL;

@@ -29,13 +29,13 @@ struct task_struct *cst_process_find(const struct cst_session_args *args,
 	if (!task)
 		return ERR_PTR(cst_fail(err, CST_CAUSE_PROCESS, NULL,
 					"there is no process %d", args->pid));
-	if (!(args->header.flags & CST_SESSION_LOSSLESS) ||
+	if (!(args->header.flags & (CST_SESSION_LOSSLESS | CST_SESSION_NOTICES)) ||
 	    !same_thread_group(task, current))
 		return task;
 	put_task_struct(task);
 	return ERR_PTR(cst_fail(
 		err, CST_CAUSE_REQUEST, NULL,
-		"a process that traces itself losslessly would wait for itself"));
+		"a process that traces itself losslessly, or takes its own notices, would wait for itself"));
 }
 
 /* Nothing in procfs can be renamed, and a bind mount does not change these names. */

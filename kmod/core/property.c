@@ -133,8 +133,7 @@ static struct device_node *clock_provider_find(const char *name)
 {
 	struct device_node *node, *found = NULL;
 
-	for_each_node_with_property(node, "#clock-cells")
-	{
+	for_each_node_with_property(node, "#clock-cells") {
 		if (!strcasecmp(kbasename(node->full_name), name)) {
 			of_node_put(found);
 			return node;

@@ -91,7 +91,8 @@ static bool recall_wake_usher(const struct cst_thread *thread)
 	 */
 	if (thread->in_perf) {
 		irq_work_queue(this_cpu_ptr(&usher_wakers));
-		return outranked && (IS_ENABLED(CONFIG_ARM64) || num_possible_cpus() > 1);
+		return outranked &&
+		       (IS_ENABLED(CONFIG_ARM64) || num_possible_cpus() > 1);
 	}
 	usher_wake(NULL);
 	return outranked && need_resched();

@@ -3,7 +3,6 @@
 #include <linux/bitmap.h>
 #include <linux/capability.h>
 #include <linux/security.h>
-#include <linux/sort.h>
 
 #include "ioctl.h"
 #include "session.h"
@@ -69,6 +68,8 @@ static const char *args_fault(const struct cst_session_args *args)
 	if (!(flags & CST_SESSION_PROCESS) &&
 	    ((flags & CST_SESSION_CHILDREN) || args->pid || args->mem_fd))
 		return "children, a PID or its proof are given, but no process is followed";
+	if ((flags & CST_SESSION_NOTICES) && !(flags & CST_SESSION_PROCESS))
+		return "notices are of a process that is followed";
 	if (args->mode > CST_MODE_STREAM)
 		return "unknown mode";
 	if (bytes && (bytes < MIN_BUFFER_BYTES || bytes > MAX_BUFFER_BYTES ||
@@ -78,71 +79,7 @@ static const char *args_fault(const struct cst_session_args *args)
 		return "the sink's name is not a valid name";
 	if (args->sources.count > CST_MAX_COMPONENTS)
 		return "too many sources";
-	if (args->filters.count > CST_MAX_FILTERS)
-		return "more than " __stringify(CST_MAX_FILTERS) " filters";
 	return strobe_fault(args) ?: lossless_fault(args);
-}
-
-static const char *filter_fault(const struct cst_filter *filter)
-{
-	if (filter->reserved)
-		return "a reserved field is not zero";
-	switch (filter->type) {
-	case CST_FILTER_INCLUDE:
-	case CST_FILTER_EXCLUDE:
-		if (!filter->bytes || filter->bytes - 1 > ~filter->address)
-			return "the range is empty or wraps around";
-		return NULL;
-	case CST_FILTER_START:
-	case CST_FILTER_STOP:
-	case CST_FILTER_TRIGGER:
-		return filter->bytes ? "only a range has a length" : NULL;
-	default:
-		return "unknown type";
-	}
-}
-
-static int filter_compare(const void *a, const void *b)
-{
-	const struct cst_filter *left = a, *right = b;
-
-	if (left->address != right->address)
-		return left->address < right->address ? -1 : 1;
-	return (int)left->type - (int)right->type;
-}
-
-static int read_filters(const struct cst_array *array,
-			struct cst_config *config, struct cst_error *err)
-{
-	struct cst_filter *filter = config->filters;
-	const char *fault;
-	unsigned int i, nr_triggers = 0;
-	int ret;
-
-	for (i = 0; i < array->count; i++) {
-		ret = cst_array_read(array, i, &filter[i], sizeof(*filter), err);
-		if (ret)
-			return ret;
-		/* A pointer to a T32 function is odd, and no instruction is. */
-		filter[i].address &= ~1ULL;
-		fault = filter_fault(&filter[i]);
-		if (filter[i].type == CST_FILTER_TRIGGER && nr_triggers++)
-			fault = "there can be only one trigger";
-		if (fault)
-			return cst_fail(err, CST_CAUSE_REQUEST, NULL,
-					"filter %u: %s", i, fault);
-	}
-	config->nr_filters = array->count;
-	sort(filter, array->count, sizeof(*filter), filter_compare, NULL);
-	for (i = 1; i < array->count; i++)
-		if (!filter[i].bytes && !filter[i - 1].bytes &&
-		    filter[i].type != CST_FILTER_TRIGGER &&
-		    filter[i].address == filter[i - 1].address)
-			return cst_fail(
-				err, CST_CAUSE_REQUEST, NULL,
-				"%#llx is given twice as a start or stop address",
-				filter[i].address);
-	return 0;
 }
 
 /*
@@ -162,7 +99,7 @@ int cst_request_read(struct cst_request *request, struct cst_error *err)
 	if (fault)
 		return cst_fail(err, CST_CAUSE_REQUEST, NULL, "%s", fault);
 	if (!IS_ENABLED(CONFIG_PERF_EVENTS) &&
-	    (args->header.flags & (CST_SESSION_USER | CST_SESSION_PROCESS)))
+	    (args->header.flags & CST_SESSION_BY_THREAD))
 		return cst_fail(
 			err, CST_CAUSE_UNSUPPORTED, NULL,
 			"this kernel lacks CONFIG_PERF_EVENTS, so only kernel mode can be traced, by CPU");
@@ -170,7 +107,7 @@ int cst_request_read(struct cst_request *request, struct cst_error *err)
 	config->timestamp_cycles = args->timestamp_cycles;
 	config->strobe_cycles = args->strobe_cycles;
 	config->strobe_windows = args->strobe_windows;
-	ret = read_filters(&args->filters, config, err);
+	ret = cst_filters_read(&config->filters, &args->filters, err);
 	if (ret)
 		return ret;
 	request->sources = cst_array_import(&args->sources,

@@ -123,6 +123,46 @@ static int read_text(void *object, union cst_args *args, struct cst_error *err)
 	return cst_text_read(&args->text);
 }
 
+static bool session_gives_notices(const struct cst_session *session)
+{
+	return IS_ENABLED(CONFIG_PERF_EVENTS) &&
+	       (session->config.flags & CST_SESSION_NOTICES);
+}
+
+static int fail_without_notices(struct cst_error *err)
+{
+	return cst_fail(err, CST_CAUSE_REQUEST, NULL,
+			"the session gives no notices");
+}
+
+static int next_notice(void *object, union cst_args *args, struct cst_error *err)
+{
+	struct cst_session *session = object;
+
+	if (!session_gives_notices(session))
+		return fail_without_notices(err);
+	return cst_notices_next(session->follower, &args->notice);
+}
+
+static struct file *open_code(void *object, union cst_args *args,
+			      struct cst_error *err)
+{
+	struct cst_session *session = object;
+
+	if (!session_gives_notices(session))
+		return ERR_PTR(fail_without_notices(err));
+	return cst_notices_open(&session->follower->notices,
+				args->header.flags & CST_CODE_PINNED, err);
+}
+
+static int set_filters(void *session, union cst_args *args,
+		       struct cst_error *err)
+{
+	if (!session_gives_notices(session))
+		return fail_without_notices(err);
+	return cst_program_set_filters(session, &args->filters, err);
+}
+
 static const struct cst_ioctl session_ioctls[] = {
 	{ .cmd = CST_IOC_START, CST_ARGS(cst_header, error), .run = start },
 	{ .cmd = CST_IOC_STOP, CST_ARGS(cst_header, error), .run = stop },
@@ -158,6 +198,23 @@ static const struct cst_ioctl session_ioctls[] = {
 		CST_ARGS(cst_bus_args, reserved),
 		.run = set_probes,
 	},
+	{
+		.cmd = CST_IOC_NEXT_NOTICE,
+		CST_ARGS(cst_notice, name),
+		.reply = true,
+		.run = next_notice,
+	},
+	{
+		.cmd = CST_IOC_OPEN_CODE,
+		CST_ARGS(cst_header, error),
+		.flags = CST_CODE_PINNED,
+		.open = open_code,
+	},
+	{
+		.cmd = CST_IOC_SET_FILTERS,
+		CST_ARGS(cst_filters_args, cookie),
+		.run = set_filters,
+	},
 	{}
 };
 
@@ -169,9 +226,16 @@ static long session_ioctl(struct file *file, unsigned int cmd, unsigned long arg
 static __poll_t session_poll(struct file *file, poll_table *wait)
 {
 	struct cst_session *session = file->private_data;
+	__poll_t events = 0;
 
+	if (session_gives_notices(session))
+		events = cst_notices_poll(&session->follower->notices, file,
+					  wait);
+	/* A thread that waits for notices alone is not woken for each segment. */
+	if (!(poll_requested_events(wait) & (EPOLLIN | EPOLLRDNORM)))
+		return events;
 	cst_stream_retry(session);
-	return cst_ring_poll(session->ring, file, wait);
+	return events | cst_ring_poll(session->ring, file, wait);
 }
 
 static int session_mmap(struct file *file, struct vm_area_struct *vma)

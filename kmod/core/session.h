@@ -17,6 +17,10 @@
 
 #define CST_NR_LOSS_CAUSES (CST_LOSS_OVERFLOW + 1)
 
+/* Without any of these, slices have no thread: every task shares the kernel's code. */
+#define CST_SESSION_BY_THREAD \
+	(CST_SESSION_USER | CST_SESSION_PROCESS | CST_SESSION_THREADS)
+
 /* A component that a session needs, other than a source. */
 struct cst_hop {
 	struct cst_component *comp;
@@ -45,6 +49,12 @@ struct cst_source {
 	struct cst_source_info info;
 	/* The rest belongs to the source's CPU, with interrupts off. */
 	u64 next_slice;
+	/* When its last slice began, and for how long it was on. */
+	u64 began_ns;
+	u32 lasted_ns;
+	/* Which filters it has; unless they are the session's own, they are in @config. */
+	u32 version;
+	struct cst_config config;
 	/* While the source is on, where its start/stop state goes. */
 	bool *state;
 	/* That state, when no process is followed. For the STM, whether it is on. */
@@ -278,7 +288,13 @@ void cst_slice_update(void *session);
 void cst_slices_mark_unseen(struct cst_session *session);
 int cst_slices_update(struct cst_session *session, struct cst_error *err);
 void cst_slices_close(struct cst_session *session);
-bool cst_config_has_filter(const struct cst_config *config, u32 type);
+
+/* filters.c */
+int cst_filters_read(struct cst_filters *filters, const struct cst_array *array,
+		     struct cst_error *err);
+bool cst_filters_have(const struct cst_filters *filters, u32 type);
+int cst_filters_check(const struct cst_filters *filters,
+		      struct cst_component *comp, struct cst_error *err);
 
 /* shutdown.c */
 int cst_check_system_up(struct cst_error *err);

@@ -16,16 +16,6 @@
 
 #include "session.h"
 
-bool cst_config_has_filter(const struct cst_config *config, u32 type)
-{
-	const struct cst_filter *filter;
-
-	cst_for_each_filter(filter, config)
-		if (filter->type == type)
-			return true;
-	return false;
-}
-
 static struct cst_source *local_source(struct cst_session *session)
 {
 	lockdep_assert_irqs_disabled();
@@ -88,6 +78,7 @@ static void slice_lose_its_end(struct cst_session *session,
 void cst_slice_end(struct cst_session *session)
 {
 	struct cst_source *source = local_source(session);
+	u64 lasted_ns;
 	int ret;
 
 	if (!source || !source->state)
@@ -96,6 +87,8 @@ void cst_slice_end(struct cst_session *session)
 	ret = source->comp->driver->source->disable(source->comp, source->state,
 						    &source->fault);
 	source->state = NULL;
+	lasted_ns = ktime_get_mono_fast_ns() - source->began_ns;
+	source->lasted_ns = lasted_ns > U32_MAX ? 0 : lasted_ns;
 	if (ret == -EOVERFLOW)
 		slice_lose_its_end(session, source);
 	else if (ret)
@@ -117,6 +110,7 @@ static void slice_record(struct cst_source *source, struct cst_record *record)
 	record->slice.number = source->next_slice;
 	record->slice.source = source->info.index;
 	record->slice.trace_id = cst_source_next_id(source);
+	record->slice.previous_ns = source->lasted_ns;
 }
 
 /*
@@ -149,6 +143,8 @@ static void slice_enable(struct cst_session *session, struct cst_source *source,
 	else
 		cst_session_push(session, record, false);
 	source->next_slice++;
+	source->began_ns = record->time_ns;
+	source->lasted_ns = 0;
 
 	if (comp->driver->source->enable(comp, trace_id, *state,
 					 needs_mark(&source->info, trace_id),
@@ -221,6 +217,9 @@ static void slice_begin_for_thread(struct cst_session *session,
 		thread->untraced = true;
 	} else if (!cst_stream_admits(session)) {
 		slice_hold_thread(session, thread, record);
+	} else if (cst_program_load(session, source, thread)) {
+		cst_session_lose(session, CST_LOSS_FAULT, record->slice.tid,
+				 false);
 	} else {
 		if (thread->untraced || thread->missed)
 			record->slice.flags |= CST_SLICE_AFTER_LOSS;
@@ -278,7 +277,7 @@ void cst_slice_begin(struct cst_session *session, u32 flags)
 		return;
 	if (!slice_may_begin(session) || slice_can_wait(session, thread))
 		return;
-	if (thread || (session->config.flags & CST_SESSION_USER))
+	if (session->config.flags & CST_SESSION_BY_THREAD)
 		slice_name_task(session, &record.slice);
 	if (thread)
 		slice_begin_for_thread(session, thread, &record);

@@ -94,7 +94,7 @@ int cst_trigger_setup(struct cst_session *session, struct cst_error *err)
 {
 	bool crossed = session->config.flags & CST_SESSION_CROSS_TRIGGER;
 	bool on_address =
-		cst_config_has_filter(&session->config, CST_FILTER_TRIGGER);
+		cst_filters_have(&session->config.filters, CST_FILTER_TRIGGER);
 
 	if (!crossed && !on_address)
 		return 0;

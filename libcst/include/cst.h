@@ -11,6 +11,7 @@
 #define LIBCST_H
 
 #include <linux/cst.h>
+#include <linux/cst_code.h>
 #include <linux/cst_inspect.h>
 #include <linux/cst_netlink.h>
 #include <linux/cst_ring.h>
@@ -162,6 +163,19 @@ int cst_session_get_source(struct cst_session *session, unsigned int index,
 /* Returns how many bytes of kernel code at @address it copied. */
 ssize_t cst_session_read_text(struct cst_session *session, uint64_t address,
 			      void *buffer, size_t bytes);
+
+/*
+ * Notices, from a session with CST_SESSION_NOTICES; <linux/cst_code.h> has the rules. One
+ * thread at a time may use these three. The first gives the previous notice back, and
+ * returns -EAGAIN if there is no next. @size is that of *@notice as the caller knows it.
+ */
+int cst_session_next_notice(struct cst_session *session,
+			    struct cst_notice *notice, size_t size);
+/* @flags is 0 for the file, or CST_CODE_PINNED. The caller closes the descriptor. */
+int cst_session_open_code(struct cst_session *session, unsigned int flags);
+int cst_session_set_filters(struct cst_session *session,
+			    const struct cst_filter *filters, unsigned int count,
+			    uint64_t cookie, struct cst_error *err);
 
 /*
  * Gives the previous record and its data back to the driver, and returns the

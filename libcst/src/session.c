@@ -228,6 +228,35 @@ ssize_t cst_session_read_text(struct cst_session *session, uint64_t address,
 	return ret ? ret : (ssize_t)args.bytes;
 }
 
+int cst_session_next_notice(struct cst_session *session,
+			    struct cst_notice *notice, size_t size)
+{
+	memset(notice, 0, size);
+	return cst_ioctl(session->fd, CST_IOC_NEXT_NOTICE, &notice->header,
+			 size, NULL);
+}
+
+int cst_session_open_code(struct cst_session *session, unsigned int flags)
+{
+	struct cst_header header = { .flags = flags };
+
+	return cst_ioctl(session->fd, CST_IOC_OPEN_CODE, &header,
+			 sizeof(header), NULL);
+}
+
+int cst_session_set_filters(struct cst_session *session,
+			    const struct cst_filter *filters, unsigned int count,
+			    uint64_t cookie, struct cst_error *err)
+{
+	struct cst_filters_args args = {
+		.filters = { (uintptr_t)filters, count, sizeof(*filters) },
+		.cookie = cookie,
+	};
+
+	return cst_ioctl(session->fd, CST_IOC_SET_FILTERS, &args.header,
+			 sizeof(args), err);
+}
+
 const struct cst_record *cst_session_next(struct cst_session *session)
 {
 	struct cst_ring_control *control = session->control;

@@ -2,6 +2,7 @@
 /* The rules that every ioctl shares: sizes, flags, pointers and privilege. */
 #include <linux/capability.h>
 #include <linux/cst_bus.h>
+#include <linux/cst_code.h>
 #include <linux/cst_inspect.h>
 #include <sys/ioctl.h>
 
@@ -35,6 +36,9 @@ static const struct {
 	  offsetof(struct cst_session_info, trampoline) },
 	{ CST_IOC_SOURCE_INFO, sizeof(struct cst_source_info), true },
 	{ CST_IOC_READ_TEXT, sizeof(struct cst_text_args), true },
+	{ CST_IOC_NEXT_NOTICE, sizeof(struct cst_notice), true },
+	{ CST_IOC_OPEN_CODE, sizeof(struct cst_header), true },
+	{ CST_IOC_SET_FILTERS, sizeof(struct cst_filters_args), true },
 };
 
 /* With a session open, even a zeroed SET_TOPOLOGY changes nothing. */

@@ -404,6 +404,9 @@ struct cst_topology_args {
  *	%CST_FEATURE_STALL also makes its core wait rather than overflow, from the
  *	first start at which its CPU is online.
  * @CST_SESSION_NO_STALL: let the sources overflow instead, as they do without LOSSLESS
+ * @CST_SESSION_NOTICES: with PROCESS, of another than the caller's: tell of its code, and
+ *	let each process have its own filters; see <linux/cst_code.h>
+ * @CST_SESSION_THREADS: give each thread its own slices even in a kernel-only session by CPU
  */
 enum cst_session_flags {
 	CST_SESSION_USER = 1 << 0,
@@ -421,6 +424,8 @@ enum cst_session_flags {
 	CST_SESSION_CROSS_TRIGGER = 1 << 12,
 	CST_SESSION_LOSSLESS = 1 << 13,
 	CST_SESSION_NO_STALL = 1 << 14,
+	CST_SESSION_NOTICES = 1 << 15,
+	CST_SESSION_THREADS = 1 << 16,
 };
 
 /**
@@ -459,8 +464,9 @@ struct cst_source_desc {
  *	it, stop the session. There can be one, in %CST_MODE_CIRCULAR.
  *
  * When a process is followed, each thread has its own started or stopped
- * state, which a new thread or child inherits. A thread that calls exec leaves
- * a session that filters on user addresses, as these lose their meaning.
+ * state, which a new thread or child inherits. Without %CST_SESSION_NOTICES, a
+ * thread that calls exec leaves a session that filters on user addresses, as
+ * these lose their meaning.
  */
 enum cst_filter_type {
 	CST_FILTER_INCLUDE = 1,

@@ -152,10 +152,10 @@ enum cst_slice_flags {
  * @flags: &enum cst_slice_flags
  * @epoch: counts starts and resumes; a gap lies between two epochs
  * @pid: the process, in the PID namespace of the session's creator
- * @tid: the thread. Kernel-only sessions by CPU leave both 0.
+ * @tid: the thread. Kernel-only sessions by CPU leave both 0, unless they ask.
  * @child_tid: the thread or process that the thread has just created, or 0.
  *	Only a session that follows a process tells.
- * @reserved: zero
+ * @previous_ns: for how long the source's previous slice lasted; 0 if that is not known
  * @position: how many bytes the session has delivered. The slice lies within
  *	the next capture or segment, which begins there.
  *
@@ -171,7 +171,7 @@ struct cst_record_slice {
 	__u32 pid;
 	__u32 tid;
 	__u32 child_tid;
-	__u32 reserved;
+	__u32 previous_ns;
 	__aligned_u64 position;
 };
 
