@@ -85,6 +85,7 @@ static void decode_a32(struct insn *insn, uint32_t word, uint64_t address)
 			   26);
 	} else if (condition <= COND_ALWAYS) {
 		insn->type = match(a32, word);
+		insn->links = (word & 0x0ffffff0) == 0x012fff30; /* BLX Rm */
 	}
 }
 
@@ -93,6 +94,7 @@ static void decode_t16(struct insn *insn, uint32_t half, struct walk *walk)
 	uint64_t pc = walk->address + 4;
 
 	insn->type = match(t16, half);
+	insn->links = (half & 0xff87) == 0x4780; /* BLX Rm */
 	if (half >> 12 == 0xd && bits(half, 8, 4) < COND_ALWAYS)
 		set_conditional(insn, pc, bits(half, 0, 8) << 1, 9);
 	else if (half >> 11 == 0x1c)

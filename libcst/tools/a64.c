@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "insn.h"
 
-#define BL_MASK 0xfc000000
-#define BL_BITS 0x94000000
+#define BL_MASK	 0xfc000000
+#define BL_BITS	 0x94000000
+#define BLR_MASK 0xfeff0000
+#define BLR_BITS 0xd63f0000
 
 /*
  * An instruction matches if its masked bits equal @bits. Its immediate has
@@ -58,7 +60,8 @@ struct insn a64_decode(uint32_t word, uint64_t address)
 			     .rn = word >> 5 & 31 };
 	size_t i;
 
-	insn.links = (word & BL_MASK) == BL_BITS;
+	insn.links = (word & BL_MASK) == BL_BITS ||
+		     (word & BLR_MASK) == BLR_BITS;
 	for (i = 0; i < ARRAY_SIZE(encodings); i++) {
 		if ((word & encodings[i].mask) == encodings[i].bits) {
 			insn.type = encodings[i].type;

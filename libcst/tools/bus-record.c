@@ -141,8 +141,9 @@ static void follow(struct recorder *recorder)
 		     (int)MIN((end_ns - now) / 1000000 + 1, FLUSH_MS));
 		drain(recorder);
 		if (signals_end_recording(recorder->signals, recorder->program) ||
-		    (!recorder->program &&
-		     (recorder->full || recorder->writer.failed)))
+		    (recorder->program ?
+			     recorder->program->ended :
+			     recorder->full || recorder->writer.failed))
 			return;
 	}
 	if (recorder->program)
@@ -261,5 +262,5 @@ int bus_record(const struct bus_recording *recording)
 	if (recorder.signals >= 0)
 		close(recorder.signals);
 	json_object_put(recorder.description);
-	return ret ?: conclude(&recorder);
+	return ret ?: conclude(&recorder) ?: program.status;
 }

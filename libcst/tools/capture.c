@@ -5,6 +5,7 @@
 #include "capture.h"
 #include "cstfile.h"
 #include "images.h"
+#include "rewrite.h"
 
 /* A DSTREAM probe ends each block with bytes of its own. */
 #define DSTREAM_BLOCK_BYTES 512
@@ -194,6 +195,11 @@ static void number_symbols(struct capture *capture)
 		(*image)->unnamed.index = capture->nr_symbols++;
 		vec_for_each(symbol, &(*image)->symbols)
 			symbol->index = capture->nr_symbols++;
+		vec_for_each(mark, &(*image)->marks)
+			if (mark->type == MARK_ENTRY)
+				((struct symbol *)image_symbol_at(*image,
+								  mark->address))
+					->is_root = true;
 	}
 }
 
@@ -215,6 +221,10 @@ struct capture *capture_open_any(const char *path,
 	if (capture->options->snapshot && !capture->session)
 		note("only a .cst has snapshots, so --snapshot is ignored");
 	number_symbols(capture);
+	vec_for_each(space, &capture->spaces)
+		space_finish(*space);
+	space_finish(&capture->kernel);
+	space_finish(&capture->anyone);
 	return capture;
 }
 
@@ -257,9 +267,20 @@ struct capture *capture_open(const char *path,
 	return NULL;
 }
 
+int capture_forbid_losses(const struct capture *capture)
+{
+	if (losses_forbid(&capture->losses))
+		return -1;
+	if (capture->nr_absences)
+		return fail("--strict allows no loss, and execution reached code with no image %" PRIu64
+			    " times",
+			    capture->nr_absences);
+	return 0;
+}
+
 int capture_check_strict(const struct capture *capture)
 {
-	return capture->options->strict ? losses_forbid(&capture->losses) : 0;
+	return capture->options->strict ? capture_forbid_losses(capture) : 0;
 }
 
 void capture_visit_records(const struct capture *capture,
@@ -292,6 +313,15 @@ static void source_free(struct source *source)
 	free(source);
 }
 
+static void split_free(struct split *split)
+{
+	size_t i;
+
+	for (i = 0; i < NR_PHASES; i++)
+		space_release(&split->overlays[i]);
+	free(split);
+}
+
 void capture_free(struct capture *capture)
 {
 	vec_for_each(buffer, &capture->buffers) {
@@ -303,8 +333,7 @@ void capture_free(struct capture *capture)
 	vec_for_each(space, &capture->spaces)
 		tdelete(*space, &capture->latest_spaces, compare_pids);
 	vec_for_each(space, &capture->spaces) {
-		free((*space)->mappings.items);
-		free((*space)->missing.items);
+		space_release(*space);
 		free(*space);
 	}
 	vec_for_each(source, &capture->sources)
@@ -322,7 +351,13 @@ void capture_free(struct capture *capture)
 	free(capture->sources.items);
 	free(capture->images.items);
 	free(capture->files.items);
-	free(capture->kernel.mappings.items);
+	space_release(&capture->kernel);
+	space_release(&capture->anyone);
+	vec_for_each(split, &capture->splits)
+		split_free(*split);
+	free(capture->splits.items);
+	free(capture->rewrites.items);
+	free(capture->task_events.items);
 	free(capture->losses.items);
 	free(capture->records.items);
 	json_object_put(capture->session);

@@ -69,6 +69,8 @@ struct slice {
 	struct cst_record_slice is;
 	uint64_t begin_ns;
 	uint64_t end_ns;
+	/* NULL unless the thread changed its code in it: see rewrite.h. */
+	struct split *split;
 };
 
 /* At a seam from @first to @last, the source had used @number slices. */
@@ -143,6 +145,17 @@ struct thread_name {
 	uint32_t pid;
 };
 
+/* Code that a process could write to, with what it held at each end of that time, or NULL. */
+struct rewrite {
+	struct space *space;
+	uint64_t start;
+	uint64_t bytes;
+	uint64_t from_ns;
+	uint64_t to_ns;
+	const uint8_t *before;
+	const uint8_t *after;
+};
+
 struct capture {
 	const char *path;
 	const struct input_options *options;
@@ -155,20 +168,33 @@ struct capture {
 	void *latest_spaces;
 	/* With the images that the user supplied, which every process has too. */
 	struct space kernel;
+	/* For the trace of no known process, where a source's @space points to it. */
+	struct space anyone;
+	/* Until rewrites_resolve() has made patches and splits of them. */
+	DECLARE_VEC(struct rewrite) rewrites;
+	DECLARE_VEC(struct split *) splits;
 	/* If there are any, context IDs in the trace name these threads. */
 	DECLARE_VEC(struct thread_name) threads;
 	DECLARE_VEC(struct slice *) loose_slices;
 	size_t nr_symbols;
 	struct losses losses;
-	/* With --function: its name, its entry, and whether hardware ends it. */
+	/* How often decoding has met code that it does not know. */
+	uint64_t nr_absences;
+	/* With --function, its names. Their symbols are roots. */
 	char *function;
+	/* Format 1 has the entry instead, and whether hardware stopped at each return. */
 	uint64_t function_address;
 	bool function_has_stops;
+	/* Whether the images' marks of --range, and of --exclude, apply. */
+	bool has_ranges;
+	bool has_excludes;
 	bool strobed;
 	DECLARE_VEC(struct mapped) files;
 	/* From a .cst: its session chunk, and its chunks of records. */
 	json_object *session;
 	DECLARE_VEC(struct piece) records;
+	/* Patches point into these. */
+	DECLARE_VEC(struct task_event) task_events;
 };
 
 /*
@@ -183,6 +209,8 @@ struct capture *capture_open_any(const char *path,
 int capture_require_trace(const struct capture *capture);
 /* Once it is decoded: fails, saying why, if the user allows no loss and it has one. */
 int capture_check_strict(const struct capture *capture);
+/* The same, whatever its options. Code with no image counts too. */
+int capture_forbid_losses(const struct capture *capture);
 void capture_free(struct capture *capture);
 
 void capture_visit_records(const struct capture *capture,

@@ -54,6 +54,8 @@ PRINTF(1) __attribute__((noreturn)) void usage_error(const char *fmt, ...);
 void no_operands(int argc, char **argv);
 /* The one argument that must be left after the options. */
 const char *only_operand(int argc, char **argv, const char *what);
+/* The same for a capture, which has a default. */
+const char *capture_operand(int argc, char **argv);
 
 /* These read an option's argument, or exit saying what it can be. */
 uint64_t option_number(const char *option, const char *text, uint64_t min,

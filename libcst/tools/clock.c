@@ -67,6 +67,8 @@ static bool stamps_at_once(const struct capture *capture,
 	if (source->protocol == PROTOCOL_ETM4 && source->nr_trace_ids > 1 &&
 	    !(stretch->slice->is.number % (source->nr_trace_ids / 2)))
 		return true;
+	if (get_bool(capture->session, "ranged"))
+		return false;
 	for (i = 0; (filter = get_element(capture->session, "filters", i)); i++)
 		if (get_number(filter, "bytes"))
 			return false;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "bus-record.h"
+#include "cstfile.h"
 
 enum {
 	OPTION_ADDRESS_SLICE = FIRST_OWN_OPTION,
@@ -136,20 +137,18 @@ static int record(struct bus_recording *recording)
 
 static int run(int argc, char **argv)
 {
-	struct bus_recording recording = {};
+	struct bus_recording recording = { .output = DEFAULT_CAPTURE };
 	int option, ret;
 
 	while ((option = next_option_of(argc, argv, "+ho:", long_options,
 					bus_setup_options)) != -1)
 		parse_option(&recording, option);
 	recording.argv = argv + optind;
-	if (!recording.output)
-		usage_error("-o FILE is missing");
 	ret = record(&recording);
 	ret = board_give_back(&recording.setup.choice, recording.setup.applied) ?:
 		      ret;
 	bus_setup_release(&recording.setup);
-	return !!ret;
+	return ret < 0 ? EXIT_FAILURE : ret;
 }
 
 EMBED_HELP("bus-record");

@@ -202,8 +202,7 @@ static int run(int argc, char **argv)
 		else
 			bus_hint_option(&hints, option, optarg);
 	}
-	return !!report(only_operand(argc, argv, "INPUT"), &hints, rows, json,
-			strict);
+	return !!report(capture_operand(argc, argv), &hints, rows, json, strict);
 }
 
 EMBED_HELP("bus-report");

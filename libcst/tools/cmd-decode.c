@@ -147,7 +147,7 @@ static int run(int argc, char **argv)
 			"packets can be chosen by --cpu and --pid, but not by time or function");
 
 	listing.flow.capture =
-		capture_open(only_operand(argc, argv, "INPUT"), &reading.input);
+		capture_open(capture_operand(argc, argv), &reading.input);
 	if (listing.flow.capture) {
 		listing.view = view == 's' ? VIEW_RANGES : view;
 		ret = view == 's' ? summarize(&listing.flow, listing.json) :

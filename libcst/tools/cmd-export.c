@@ -3,6 +3,7 @@
 #include "bus-totals.h"
 #include "cstfile.h"
 #include "export.h"
+#include "output.h"
 #include "reading.h"
 
 enum {
@@ -19,17 +20,18 @@ static const char *const format_names[] = { "autofdo",	 "bolt",     "csv",
 static const struct format {
 	int (*write)(struct export_job *export);
 	unsigned int contents;
+	const char *default_path;
 } formats[] = {
-	{ export_autofdo, OF_TRACE },
-	{ export_bolt, OF_TRACE },
-	{ export_csv, OF_TRACE | OF_BUS },
-	{ export_csv, OF_TRACE },
-	{ export_html, OF_TRACE | OF_BUS },
-	{ export_lcov, OF_TRACE },
-	{ export_perf, OF_TRACE },
-	{ export_perfetto, OF_TRACE | OF_BUS },
-	{ export_snapshot, OF_TRACE },
-	{ export_ti, OF_BUS },
+	{ export_autofdo, OF_TRACE, "trace.autofdo" },
+	{ export_bolt, OF_TRACE, "trace.bolt" },
+	{ export_csv, OF_TRACE | OF_BUS, "trace.csv" },
+	{ export_csv, OF_TRACE, "trace.functions.csv" },
+	{ export_html, OF_TRACE | OF_BUS, "trace.html" },
+	{ export_lcov, OF_TRACE, "trace.info" },
+	{ export_perf, OF_TRACE, "trace.perf.data" },
+	{ export_perfetto, OF_TRACE | OF_BUS, "trace.fxt" },
+	{ export_snapshot, OF_TRACE, "trace.snapshot" },
+	{ export_ti, OF_BUS, "trace.bin" },
 };
 
 struct request {
@@ -121,10 +123,11 @@ static int run(int argc, char **argv)
 		else if (!reading_option(&request.reading, option, optarg))
 			bus_hint_option(&request.hints, option, optarg);
 	}
-	if (!request.format || !export.path)
-		usage_error("%s is missing",
-			    request.format ? "-o PATH" : "--format");
-	request.input = only_operand(argc, argv, "INPUT");
+	if (!request.format)
+		usage_error("--format is missing");
+	export.path = export.path ?: request.format->default_path;
+	request.input = capture_operand(argc, argv);
+	outputs_derive_from(request.input);
 	if (is_same_file(request.input, export.path))
 		ret = fail("%s is the input; -o must name another file",
 			   export.path);
@@ -136,6 +139,7 @@ static int run(int argc, char **argv)
 		ret = capture_check_strict(export.flow.capture);
 	if (!ret && export.bus && request.reading.input.strict)
 		ret = losses_forbid(&export.bus->losses);
+	ret = ret ?: outputs_commit();
 	flow_release(&export.flow);
 	if (export.flow.capture)
 		capture_free(export.flow.capture);

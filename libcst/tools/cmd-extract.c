@@ -97,7 +97,7 @@ static int run(int argc, char **argv)
 			buffer = optarg;
 	if (!reading.input.has_id)
 		usage_error("--id needs a trace ID from 0 to 0x7f");
-	ret = extract(only_operand(argc, argv, "INPUT"), &reading.input, buffer);
+	ret = extract(capture_operand(argc, argv), &reading.input, buffer);
 	reading_release(&reading);
 	return !!ret;
 }

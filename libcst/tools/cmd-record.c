@@ -3,12 +3,14 @@
 #include "cstfile.h"
 #include "numbers.h"
 #include "record.h"
+#include "recover.h"
 #include "rights.h"
+#include "symbol-match.h"
 
 #define MAX_STROBE 65536
 
 enum {
-	/* Plus the type of the filter. */
+	/* Plus the type of the mark. */
 	OPTION_PLACE = 0x200,
 	/* Plus the mode. */
 	OPTION_KEEP = 0x280,
@@ -21,10 +23,8 @@ enum {
 	OPTION_STRICT,
 	OPTION_STROBE,
 	OPTION_CPU,
-	OPTION_FUNCTION,
 	OPTION_NO_CHILDREN,
 	OPTION_SINK,
-	OPTION_TRIM_ONLY,
 	/* Plus the flag that it sets. */
 	OPTION_FLAG = 0x10000,
 };
@@ -45,18 +45,17 @@ static const struct option long_options[] = {
 	{ "strict", no_argument, NULL, OPTION_STRICT },
 	{ "strobe", required_argument, NULL, OPTION_STROBE },
 	{ "cpu", required_argument, NULL, OPTION_CPU },
-	{ "exclude", required_argument, NULL, OPTION_PLACE + CST_FILTER_EXCLUDE },
-	{ "function", required_argument, NULL, OPTION_FUNCTION },
+	{ "exclude", required_argument, NULL, OPTION_PLACE + MARK_EXCLUDE },
+	{ "function", required_argument, NULL, OPTION_PLACE + MARK_ENTRY },
 	{ "kernel", no_argument, NULL, OPTION_FLAG | CST_SESSION_KERNEL },
 	{ "no-children", no_argument, NULL, OPTION_NO_CHILDREN },
 	{ "no-stall", no_argument, NULL, OPTION_FLAG | CST_SESSION_NO_STALL },
 	{ "output", required_argument, NULL, 'o' },
-	{ "range", required_argument, NULL, OPTION_PLACE + CST_FILTER_INCLUDE },
+	{ "range", required_argument, NULL, OPTION_PLACE + MARK_RANGE },
 	{ "sink", required_argument, NULL, OPTION_SINK },
-	{ "start", required_argument, NULL, OPTION_PLACE + CST_FILTER_START },
-	{ "stop", required_argument, NULL, OPTION_PLACE + CST_FILTER_STOP },
+	{ "start", required_argument, NULL, OPTION_PLACE + MARK_START },
+	{ "stop", required_argument, NULL, OPTION_PLACE + MARK_STOP },
 	{ "take-over", no_argument, NULL, OPTION_TAKE_OVER },
-	{ "trim-only", no_argument, NULL, OPTION_TRIM_ONLY },
 	{ "user", no_argument, NULL, OPTION_FLAG | CST_SESSION_USER },
 	{ "hypervisor", no_argument, NULL,
 	  OPTION_FLAG | CST_SESSION_KERNEL | CST_SESSION_HYPERVISOR },
@@ -69,7 +68,7 @@ static const struct option long_options[] = {
 	{ "context-id", no_argument, NULL, OPTION_FLAG | CST_SESSION_CONTEXT_ID },
 	{ "markers", no_argument, NULL,
 	  OPTION_FLAG | CST_SESSION_MARKERS | CST_SESSION_TIMESTAMPS },
-	{ "trigger", required_argument, NULL, OPTION_PLACE + CST_FILTER_TRIGGER },
+	{ "trigger", required_argument, NULL, OPTION_PLACE + MARK_TRIGGER },
 	{ "probe", required_argument, NULL, OPTION_PROBE },
 	{ "access", required_argument, NULL, OPTION_ACCESS },
 	{ "window", required_argument, NULL, OPTION_WINDOW },
@@ -165,11 +164,6 @@ static void parse_option(struct record_options *options, int option)
 		options->flags &= ~(CST_SESSION_PROCESS | CST_SESSION_CHILDREN);
 		option_cpus(optarg, &options->cpus);
 		break;
-	case OPTION_FUNCTION:
-		if (options->function)
-			usage_error("there can be only one --function");
-		options->function = optarg;
-		break;
 	case OPTION_NO_CHILDREN:
 		options->flags &= ~CST_SESSION_CHILDREN;
 		break;
@@ -188,24 +182,30 @@ static void parse_option(struct record_options *options, int option)
 	case OPTION_TAKE_OVER:
 		options->board.flags |= CST_TOPOLOGY_TAKE_OVER;
 		break;
-	case OPTION_TRIM_ONLY:
-		options->trim_only = true;
-		break;
 	default:
-		if (option & OPTION_FLAG)
-			options->flags |= option & ~OPTION_FLAG;
-		else
-			*vec_push(&options->filters) =
-				(struct filter_option){ option - OPTION_PLACE,
-							optarg };
+		options->flags |= option & ~OPTION_FLAG;
 	}
 }
 
-static void check_mode(struct record_options *options)
+static bool parse_places(struct wishes *wishes, int option)
+{
+	struct names names = {};
+
+	if (option < OPTION_PLACE || option >= OPTION_KEEP)
+		return false;
+	names_split(&names, optarg);
+	vec_for_each(name, &names)
+		wishes_add(wishes, option - OPTION_PLACE, *name);
+	free(names.items);
+	return true;
+}
+
+static void check_mode(struct record_options *options,
+		       const struct wishes *wishes)
 {
 	bool followed = options->flags & CST_SESSION_PROCESS;
 
-	if (record_has_filter(options, CST_FILTER_TRIGGER))
+	if (wishes->has[MARK_TRIGGER])
 		set_mode(options, RECORD_CIRCULAR, "trigger");
 	if (options->mode == RECORD_LOSSLESS &&
 	    (!followed || (options->flags & CST_SESSION_KERNEL)))
@@ -220,104 +220,120 @@ static void check_mode(struct record_options *options)
 			"--pid stands in place of PROGRAM, and does not go with --cpu");
 }
 
-static void check_options(const struct record_options *options)
+static void check_options(const struct record_options *options,
+			  const struct wishes *wishes)
 {
-	if (!options->output)
-		usage_error("-o FILE is missing");
-	if (!options->argv[0] && !options->pid)
-		usage_error("PROGRAM is missing");
-	if (options->trim_only && !options->function)
-		usage_error("--trim-only goes with --function");
+	if (!options->argv[0] && !options->pid &&
+	    (options->flags & CST_SESSION_PROCESS))
+		usage_error("PROGRAM is missing; or give --pid or --cpu");
 	if (options->has_bus_options && !options->bus.probe_lists.count)
 		usage_error(
 			"--access, --window, --initiator and --layout go with --probe");
-	if (!options->function)
-		return;
-	if (!(options->flags & CST_SESSION_PROCESS))
-		usage_error(
-			"--function follows threads, so it does not go with --cpu");
-	vec_for_each(filter, &options->filters)
-		if (filter->type == CST_FILTER_START ||
-		    filter->type == CST_FILTER_STOP)
-			usage_error(
-				"--function does not go with --start or --stop");
+	if (wishes->has[MARK_ENTRY] &&
+	    (wishes->has[MARK_START] || wishes->has[MARK_STOP]))
+		usage_error("--function does not go with --start or --stop");
 }
 
-/* Before the program is started, since finding a function can run its constructors. */
 static int check_rights(const struct record_options *options)
 {
 	struct obstacle obstacle;
 
-	if (!rights_find_obstacle(options->flags, !options->pid, &obstacle))
+	if (!rights_find_obstacle(options->flags, options->argv[0], &obstacle))
 		return 0;
 	note("%s", obstacle.message);
 	return fail("%s", obstacle.advice);
 }
 
+static int find_program(const struct record_options *options,
+			struct program *program)
+{
+	if (options->pid)
+		return program_attach(program, options->pid);
+	return options->argv[0] ? program_spawn(program, options->argv) : 0;
+}
+
+/* Once the session is closed. */
+static int conclude(const struct record_options *options,
+		    const struct record_places *places,
+		    json_object *description, uint64_t trace_bytes)
+{
+	bool readable = !get_bool(description, "port");
+
+	if (record_places_conclude(places, options->output) ||
+	    (readable && record_check_empty(options, trace_bytes)))
+		return -1;
+	if (options->strict && readable && is_regular_file(options->output))
+		return record_check_whole(options->output);
+	if (record_may_overflow(description))
+		record_note_overflows(options);
+	return 0;
+}
+
+/* Returns the program's status, or -1. */
 static int record(const struct record_options *options,
-		  const struct cst_topology *topo)
+		  struct record_places *places, const struct cst_topology *topo)
 {
 	json_object *description = session_describe(options->argv, topo);
 	struct cst_session *session = NULL;
+	struct program program = {};
 	uint64_t trace_bytes = 0;
-	struct program program;
 	int ret = -1;
 
-	if (!(options->pid ? program_attach(&program, options->pid) :
-			     program_spawn(&program, options->argv)))
-		session = record_open_session(options, topo, &program,
+	if (!find_program(options, &program) &&
+	    !record_places_find(places, options->flags, program.pid))
+		session = record_open_session(options, topo, places, &program,
 					      description);
 	if (session && !record_describe(session, description)) {
-		if (!options->cpus.count && !options->pid)
+		if (!options->cpus.count && program.held)
 			record_avoid_untraced_cpus(topo, description,
 						   program.pid);
-		ret = record_run(options, session, &program, description,
-				 &trace_bytes);
+		ret = record_run(options, places, session, &program,
+				 description, &trace_bytes);
 	}
 	program_abandon(&program);
 	cst_session_close(session);
-	if (!ret && !get_bool(description, "port"))
-		ret = record_check_empty(options, trace_bytes);
-	if (!ret && options->strict && is_regular_file(options->output) &&
-	    !get_bool(description, "port"))
-		ret = record_check_whole(options->output);
-	else if (!ret && record_may_overflow(description))
-		record_note_overflows(options);
+	if (!ret)
+		ret = conclude(options, places, description, trace_bytes);
 	json_object_put(description);
-	return ret;
+	return ret ? -1 : program.status;
 }
 
 static int run(int argc, char **argv)
 {
 	struct record_options options = {
+		.output = DEFAULT_CAPTURE,
 		.flags = CST_SESSION_PROCESS | CST_SESSION_CHILDREN |
 			 CST_SESSION_PAUSED,
 	};
+	struct record_places places = {};
 	struct cst_topology *topo;
 	bool applied = false;
 	int option, ret;
 
 	while ((option = next_option(argc, argv, "+ho:", long_options)) != -1)
-		if (!parse_extent(&options, option))
+		if (!parse_extent(&options, option) &&
+		    !parse_places(&places.wishes, option))
 			parse_option(&options, option);
 	options.argv = argv + optind;
 	if (!(options.flags & CST_SESSION_KERNEL))
 		options.flags |= CST_SESSION_USER;
-	check_options(&options);
-	check_mode(&options);
+	check_options(&options, &places.wishes);
+	check_mode(&options, &places.wishes);
 
 	options.bus.choice = options.board;
 	topo = board_in_force(&options.board, &applied);
 	ret = topo ? check_rights(&options) : -1;
 	if (!ret && options.bus.probe_lists.count)
 		ret = bus_setup_resolve(&options.bus);
-	ret = ret ?: record(&options, topo);
+	if (!ret && options.recoverable)
+		ret = recover_earlier(options.output);
+	ret = ret ?: record(&options, &places, topo);
 	ret = board_give_back(&options.board, applied) ?: ret;
 	cst_topology_free(topo);
 	bus_setup_release(&options.bus);
-	free(options.filters.items);
+	record_places_release(&places);
 	free(options.cpus.items);
-	return !!ret;
+	return ret < 0 ? EXIT_FAILURE : ret;
 }
 
 EMBED_HELP("record");

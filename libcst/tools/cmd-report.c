@@ -176,7 +176,7 @@ static int run(int argc, char **argv)
 			reading_option(&reading, option, optarg);
 	}
 	report.flow.capture =
-		capture_open(only_operand(argc, argv, "INPUT"), &reading.input);
+		capture_open(capture_operand(argc, argv), &reading.input);
 	if (report.flow.capture) {
 		ret = report_on(&report) ?:
 			      capture_check_strict(report.flow.capture);

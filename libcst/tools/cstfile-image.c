@@ -35,6 +35,9 @@ static void serialise(const struct image *image, uint32_t id, struct bytes *out)
 		bytes_append(out, &item, sizeof(item));
 		pack_text(out, symbol->name);
 	}
+	bytes_append(out, &image->digest, sizeof(image->digest));
+	vec_for_each(mark, &image->marks)
+		bytes_append(out, mark, sizeof(*mark));
 }
 
 int image_pack(const struct image *image, uint32_t id, struct bytes *packed)
@@ -90,6 +93,7 @@ static bool read_contents(struct cursor *cursor, struct image_header *header,
 	struct segment_header segment;
 	struct symbol_header symbol;
 	const void *data;
+	struct mark mark;
 
 	while (header->nr_segments--) {
 		if (!take_into(cursor, &segment, sizeof(segment)))
@@ -110,6 +114,9 @@ static bool read_contents(struct cursor *cursor, struct image_header *header,
 				 symbol.bytes, 0);
 		vec_last(&image->symbols)->thumb = symbol.address & 1;
 	}
+	if (take_into(cursor, &image->digest, sizeof(image->digest)))
+		while (take_into(cursor, &mark, sizeof(mark)))
+			*vec_push(&image->marks) = mark;
 	return true;
 }
 

@@ -7,9 +7,6 @@
 #define MAX_SESSION_BYTES (1 << 20)
 /* json-c takes most of a KiB for each. */
 #define MAX_SESSION_OBJECTS 32768
-/* A small file must not be able to ask for much work or memory. */
-#define FREE_BYTES    (64ULL << 20)
-#define MAX_EXPANSION 16
 
 struct chunk {
 	enum chunk_type type;
@@ -25,8 +22,7 @@ struct reader {
 	DECLARE_VEC(struct chunk) chunks;
 	struct buffer *buffer;
 	/* The number of each of the capture's images, which rises. */
-	DECLARE_VEC(uint32_t) image_ids;
-	DECLARE_VEC(struct task_event) tasks;
+	struct image_ids image_ids;
 	/* Bytes that may still be unpacked, or summed in vain; and what has passed a limit. */
 	uint64_t allowance;
 	const char *excess;
@@ -134,12 +130,30 @@ static bool session_fits(struct reader *reader, const struct chunk *chunk)
 	return !reader->excess;
 }
 
+/* Version 1 has one function, by its address. Since then the images have marks. */
+static void read_wishes(struct capture *capture, json_object *root)
+{
+	json_object *function = get_member(root, "function", json_type_object);
+
+	if (function) {
+		capture->function = copy_text(get_text(function, "name"));
+		parse_number(get_text(function, "address"),
+			     &capture->function_address);
+		capture->function_has_stops = get_number(function, "stops");
+	}
+	capture->has_ranges = get_bool(root, "ranges");
+	capture->has_excludes = get_bool(root, "excludes");
+	if (get_bool(root, "unfinished"))
+		*vec_push(&capture->losses) = (struct loss){ LOSS_UNFINISHED,
+							     CST_AMOUNT_UNKNOWN,
+							     .trace_id = -1 };
+}
+
 static void read_session(struct reader *reader, const struct chunk *chunk)
 {
 	char *text = must(strndup((const char *)chunk->payload, chunk->bytes));
 	json_object *root = json_tokener_parse(text);
 	json_object *sources = get_member(root, "sources", json_type_array);
-	json_object *function = get_member(root, "function", json_type_object);
 	struct capture *capture = reader->capture;
 	size_t i;
 
@@ -153,16 +167,12 @@ static void read_session(struct reader *reader, const struct chunk *chunk)
 				    json_object_array_get_idx(sources, i));
 	}
 	capture->strobed = get_member(root, "strobe", json_type_object);
-	if (sources && function) {
-		capture->function = copy_text(get_text(function, "name"));
-		parse_number(get_text(function, "address"),
-			     &capture->function_address);
-		capture->function_has_stops = get_number(function, "stops");
-	}
-	if (sources)
+	if (sources) {
 		capture->session = root;
-	else
+		read_wishes(capture, root);
+	} else {
 		json_object_put(root);
+	}
 	free(text);
 }
 
@@ -198,11 +208,8 @@ static void read_tasks(struct reader *reader, const struct chunk *chunk)
 {
 	size_t count = chunk->bytes / sizeof(struct task_event);
 
-	if (reader->tasks.count + count > MAX_TASK_EVENTS)
-		reader->excess = "a number of processes and mappings";
-	else
-		memcpy(vec_extend(&reader->tasks, count), chunk->payload,
-		       count * sizeof(struct task_event));
+	memcpy(vec_extend(&reader->capture->task_events, count), chunk->payload,
+	       count * sizeof(struct task_event));
 }
 
 static void read_chunks(struct reader *reader)
@@ -222,58 +229,6 @@ static void read_chunks(struct reader *reader)
 	}
 }
 
-static void add_mapping(struct reader *reader, const struct task_event *event)
-{
-	struct capture *capture = reader->capture;
-	struct mapping mapping = { event->time_ns, event->start, event->bytes,
-				   event->offset, NULL };
-	size_t i = vec_search(id, &reader->image_ids, *id < event->image);
-
-	if (i < reader->image_ids.count &&
-	    reader->image_ids.items[i] == event->image)
-		mapping.image = capture->images.items[i];
-	capture_add_mapping(capture, event->pid, mapping);
-}
-
-static void add_space(struct capture *capture, const struct task_event *event)
-{
-	const struct space *parent = NULL;
-
-	if (event->type == TASK_FORK)
-		parent = capture_space(capture, event->parent_pid,
-				       event->time_ns);
-	capture_add_space(capture, event->pid, event->time_ns, parent);
-}
-
-static int compare_tasks(const void *a, const void *b)
-{
-	const struct task_event *left = a, *right = b;
-
-	return COMPARE(left->time_ns, right->time_ns) ?:
-		       COMPARE(right->type, left->type);
-}
-
-/* Each CPU reports its own events, so the file has them out of order. */
-static void build_spaces(struct reader *reader)
-{
-	struct capture *capture = reader->capture;
-
-	vec_sort(&reader->tasks, compare_tasks);
-	vec_for_each(event, &reader->tasks) {
-		if (event->type == TASK_MAP)
-			add_mapping(reader, event);
-		else if (event->type == TASK_FORK || event->type == TASK_EXEC)
-			add_space(capture, event);
-		else if (event->type == TASK_LOST)
-			lose_file(reader, LOSS_MAPPINGS, reader->file->data,
-				  event->bytes);
-	}
-	/* With one space, trace of an unknown thread can still be followed. */
-	if (capture->spaces.count == 1)
-		vec_for_each(source, &capture->sources)
-			(*source)->space = capture->spaces.items[0];
-}
-
 bool is_cstfile(const struct mapped *file)
 {
 	const size_t first = sizeof(struct file_header);
@@ -283,6 +238,11 @@ bool is_cstfile(const struct mapped *file)
 		       MIN(file->bytes, strlen(CSTFILE_MAGIC))) ||
 	       (file->bytes >= first + sizeof(struct chunk_header) &&
 		!memcmp(file->data + first, CHUNK_MAGIC, strlen(CHUNK_MAGIC)));
+}
+
+static bool is_known(uint32_t version)
+{
+	return version >= 1 && version <= CSTFILE_VERSION;
 }
 
 static int check_header(struct reader *reader)
@@ -296,9 +256,11 @@ static int check_header(struct reader *reader)
 	if (file->bytes < sizeof(header))
 		return fail("%s is truncated inside its header", path);
 	memcpy(&header, file->data, sizeof(header));
-	if (header.version != CSTFILE_VERSION &&
-	    header.version_again != CSTFILE_VERSION)
-		return fail("%s has format version %u, and this cst reads version %d",
+	wanted.version = is_known(header.version) ? header.version :
+						    header.version_again;
+	wanted.version_again = wanted.version;
+	if (!is_known(wanted.version))
+		return fail("%s has format version %u, and this cst reads up to version %d",
 			    path, header.version, CSTFILE_VERSION);
 	if (memcmp(&header, &wanted, sizeof(header)) != 0)
 		lose_file(reader, LOSS_DAMAGED_FILE, file->data, sizeof(header));
@@ -330,11 +292,10 @@ int cstfile_read(struct capture *capture, const struct mapped *file)
 	if (reader.buffer) {
 		read_chunks(&reader);
 		if (!reader.excess)
-			build_spaces(&reader);
+			cstfile_read_tasks(capture, &reader.image_ids);
 	}
 	free(reader.chunks.items);
 	free(reader.image_ids.items);
-	free(reader.tasks.items);
 	if (reader.excess)
 		return fail("%s has %s beyond the limit of its format",
 			    capture->path, reader.excess);

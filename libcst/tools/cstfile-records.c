@@ -40,6 +40,17 @@ static void add_bound(struct source *source, const struct cst_record_slice *is)
 		*vec_push(&source->bounds) = bound;
 }
 
+/* Where the driver does not say, a slice lasts until the next of its source at most. */
+static void end_previous(struct source *source,
+			 const struct cst_record_slice *is)
+{
+	struct slice *previous =
+		source->slices.count ? vec_last(&source->slices) : NULL;
+
+	if (previous && is->previous_ns && previous->is.number + 1 == is->number)
+		previous->end_ns = previous->begin_ns + is->previous_ns;
+}
+
 static void read_slice(struct reader *reader, const struct cst_record *record)
 {
 	const struct cst_record_slice *is = &record->slice;
@@ -57,6 +68,7 @@ static void read_slice(struct reader *reader, const struct cst_record *record)
 	}
 	if (is->number < source->nr_slices || is->number == UINT64_MAX)
 		return;
+	end_previous(source, is);
 	add_seam(reader->buffer, is->position, false);
 	add_bound(source, is);
 	source->closed = end;
@@ -64,7 +76,8 @@ static void read_slice(struct reader *reader, const struct cst_record *record)
 	source->next_position = is->position + !end;
 	if (end)
 		return;
-	if (source->slices.count)
+	if (source->slices.count &&
+	    vec_last(&source->slices)->end_ns == UINT64_MAX)
 		vec_last(&source->slices)->end_ns = record->time_ns;
 	*vec_push(&source->slices) = slice;
 }

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Writing a .cst. Each chunk is flushed, so a kill leaves whole ones. */
 #include <errno.h>
+#include <fcntl.h>
 #include <libdeflate.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cstfile.h"
@@ -12,6 +14,8 @@
 #define CHUNK_BYTES (256 << 10)
 /* So that the description stays within what a reader takes. */
 #define MAX_COMMAND_BYTES 16384
+/* A capture has code, addresses and arguments that others may have no right to. */
+#define PRIVATE_MODE 0600
 
 static uint32_t crc_add(uint32_t crc, const void *data, size_t bytes)
 {
@@ -79,20 +83,64 @@ static void write_chunk(struct writer *writer, enum chunk_type type,
 		    (struct mapped){ payload, 0 });
 }
 
-static int open_file(struct writer *writer, const char *path, const char *mode)
+/* Takes the descriptor, which may be -1 with errno set. */
+static int adopt(struct writer *writer, const char *path, int fd)
 {
 	/* These become errors of the write, which can be reported. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	*writer = (struct writer){ .path = path, .file = fopen(path, mode) };
-	return writer->file ? 0 : fail("%s: %s", path, strerror(errno));
+	if (fd < 0)
+		return fail("%s: %s", path, strerror(errno));
+	*writer = (struct writer){ .path = path, .file = must(fdopen(fd, "w")) };
+	return 0;
+}
+
+/* An empty file is not worth the place of an older capture. */
+static int keep_earlier(const char *path)
+{
+	char *old = format("%s.old", path);
+	struct stat status;
+	int ret = 0;
+
+	if (!stat(path, &status) &&
+	    (status.st_size ? rename(path, old) : unlink(path)))
+		ret = fail("cannot keep the earlier %s as %s: %s", path, old,
+			   strerror(errno));
+	free(old);
+	return ret;
+}
+
+/* A name such as /dev/stdout stands for a file that is open already. */
+static int open_in_place(struct writer *writer, const char *path)
+{
+	int fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+
+	if (fd >= 0 && is_regular_file(path))
+		fchmod(fd, PRIVATE_MODE);
+	return adopt(writer, path, fd);
+}
+
+static int create(struct writer *writer, const char *path)
+{
+	/* Through a link, so that the link stays. */
+	char *target = realpath(path, NULL) ?: must(strdup(path));
+	int ret = keep_earlier(target);
+
+	if (!ret)
+		ret = adopt(writer, path,
+			    open(target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+				 PRIVATE_MODE));
+	free(target);
+	return ret;
 }
 
 int writer_open(struct writer *writer, const char *path)
 {
 	struct file_header header = CSTFILE_HEADER;
 
-	if (open_file(writer, path, "we"))
+	if (is_special_file(path) || is_descriptor_path(path) ?
+		    open_in_place(writer, path) :
+		    create(writer, path))
 		return -1;
 	if (fwrite(&header, sizeof(header), 1, writer->file) != 1)
 		write_failed(writer);
@@ -101,7 +149,7 @@ int writer_open(struct writer *writer, const char *path)
 
 int writer_append(struct writer *writer, const char *path)
 {
-	return open_file(writer, path, "ae");
+	return adopt(writer, path, open(path, O_WRONLY | O_APPEND | O_CLOEXEC));
 }
 
 /* The file's name has to outlast a reset too. */
@@ -136,6 +184,8 @@ void writer_session(struct writer *writer, json_object *session)
 void writer_task(struct writer *writer, const struct task_event *event)
 {
 	bytes_append(&writer->tasks, event, sizeof(*event));
+	if (writer->tasks.count >= CHUNK_BYTES)
+		writer_flush_tasks(writer);
 }
 
 static void flush_items(struct writer *writer, enum chunk_type type,
@@ -194,6 +244,26 @@ void writer_record(struct writer *writer, const struct cst_session *session,
 			   NULL);
 }
 
+/* Code that is mostly zeros packs so well that a reader would refuse the file. */
+static void pad_for(struct writer *writer, const struct bytes *packed)
+{
+	struct bytes padding = {};
+	uint64_t needed;
+
+	writer->unpacked_bytes +=
+		image_unpacked_bytes(packed->items, packed->count);
+	writer->packed_bytes += packed->count;
+	needed = howmany(writer->unpacked_bytes -
+				 MIN(writer->unpacked_bytes, FREE_BYTES / 2),
+			 MAX_EXPANSION);
+	if (needed <= writer->packed_bytes)
+		return;
+	vec_extend(&padding, needed - writer->packed_bytes);
+	writer->packed_bytes = needed;
+	flush_items(writer, CHUNK_PADDING, &padding);
+	free(padding.items);
+}
+
 uint32_t writer_image(struct writer *writer, struct image *image)
 {
 	struct bytes packed = {};
@@ -202,6 +272,7 @@ uint32_t writer_image(struct writer *writer, struct image *image)
 	image_finish(image);
 	if (!image_pack(image, writer->nr_images, &packed)) {
 		id = writer->nr_images++;
+		pad_for(writer, &packed);
 		flush_items(writer, CHUNK_IMAGE, &packed);
 	}
 	free(packed.items);

@@ -12,8 +12,11 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 	       "the file's structures are little-endian");
 
+/* What a command writes, or reads, if it is given no name. */
+#define DEFAULT_CAPTURE "trace.cst"
+
 #define CSTFILE_MAGIC	"CSTTRACE"
-#define CSTFILE_VERSION 1
+#define CSTFILE_VERSION 2
 #define CHUNK_MAGIC	"CHNK"
 #define MAX_IMAGE_BYTES (1U << 30)
 
@@ -22,7 +25,16 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 		CSTFILE_MAGIC, CSTFILE_VERSION, CSTFILE_VERSION \
 	}
 
+/* A small file must not be able to ask for much work or memory. */
+#define FREE_BYTES    (64ULL << 20)
+#define MAX_EXPANSION 16
+
+/* On arm64, its arguments are the address and the new instruction. */
+#define KERNEL_PATCHER "aarch64_insn_patch_text_nosync"
+
 #define NO_IMAGE UINT32_MAX
+/* For a patch of up to 8 bytes, which are then in its @offset. */
+#define INLINE_IMAGE (UINT32_MAX - 1)
 
 struct file_header {
 	char magic[8];
@@ -45,6 +57,7 @@ enum chunk_type {
 	CHUNK_IMAGE,
 	CHUNK_TASKS,
 	CHUNK_END,
+	CHUNK_PADDING,
 };
 
 enum task_event_type {
@@ -52,9 +65,16 @@ enum task_event_type {
 	TASK_FORK,
 	TASK_EXEC,
 	TASK_LOST,
+	TASK_PATCH,
+	TASK_WRITABLE,
+	TASK_WRITTEN,
 };
 
-/* For TASK_LOST, @bytes counts the events that were lost. */
+/*
+ * For TASK_LOST, @bytes counts the events that were lost. For the types after it, @image
+ * has the bytes that the range holds. TASK_WRITTEN has the time of its TASK_WRITABLE,
+ * and its own in @offset.
+ */
 struct task_event {
 	uint32_t type;
 	uint32_t pid;
@@ -63,12 +83,25 @@ struct task_event {
 	uint64_t bytes;
 	uint64_t offset;
 	uint32_t image;
-	uint32_t parent_pid;
+	union {
+		uint32_t parent_pid;
+		/* Of an inline patch: the one that made it. */
+		uint32_t cpu;
+	};
+};
+
+struct image_ids {
+	uint32_t *items;
+	size_t count;
+	size_t room;
 };
 
 #define IMAGE_AARCH32 1
 
-/* An image is this, its path and build ID, its segments and its symbols. */
+/*
+ * An image is this, its path and build ID, its segments and its symbols. From version 2
+ * on its digest follows, and then its marks.
+ */
 struct image_header {
 	uint32_t id;
 	uint32_t nr_segments;
@@ -104,6 +137,9 @@ struct writer {
 	bool durable;
 	uint32_t nr_images;
 	uint64_t trace_bytes;
+	/* What its images unpack to, and what they and their padding take. */
+	uint64_t unpacked_bytes;
+	uint64_t packed_bytes;
 	/* Small items wait here to share a chunk. */
 	struct bytes records;
 	struct bytes tasks;
@@ -112,6 +148,7 @@ struct writer {
 /* What the session chunk of any recording has, for the caller to add to. */
 json_object *session_describe(char **argv, const struct cst_topology *topo);
 
+/* Only its owner can read the new file. An earlier one is kept as @path.old. */
 int writer_open(struct writer *writer, const char *path);
 /* Goes on with a capture that was never finished. */
 int writer_append(struct writer *writer, const char *path);
@@ -131,6 +168,10 @@ void writer_flush_tasks(struct writer *writer);
 void writer_flush(struct writer *writer);
 /* Returns -1 if anything could not be written. */
 int writer_close(struct writer *writer);
+
+/* For the reader: makes spaces of the capture's events. @ids numbers its images. */
+struct capture;
+void cstfile_read_tasks(struct capture *capture, const struct image_ids *ids);
 
 /* The payload of an image chunk, in both directions. */
 int image_pack(const struct image *image, uint32_t id, struct bytes *packed);

@@ -60,15 +60,15 @@ static int exercise_session(struct trial *trial, struct cst_session *session)
 /* Only the command's own code is needed to follow the loop. */
 static void write_own_code(struct writer *writer)
 {
-	struct tasks tasks = { .writer = writer };
+	struct code_store store = { writer };
 	struct regions regions = regions_read(getpid());
 
 	vec_for_each(region, &regions)
 		if ((uintptr_t)exercise - region->start < region->bytes)
-			tasks_write_mapping(&tasks, getpid(), 0, region);
+			tasks_write_mapping(&store, getpid(), 0, region);
 	regions_release(&regions);
 	writer_flush_tasks(writer);
-	tasks_close(&tasks);
+	code_store_release(&store);
 }
 
 static int write_capture(const char *path, struct cst_session *session,

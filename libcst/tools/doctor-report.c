@@ -166,5 +166,5 @@ int doctor_write_bundle(const struct doctor *doctor, const char *path)
 			root, JSON_C_TO_STRING_PRETTY |
 				      JSON_C_TO_STRING_NOSLASHESCAPE));
 	json_object_put(root);
-	return output_close(&output);
+	return output_close(&output) ?: outputs_commit();
 }

@@ -37,13 +37,15 @@ static uint32_t read_code(const void *context, const ocsd_vaddr_t address,
 {
 	struct run *run = (struct run *)context;
 	struct place place;
+	uint32_t got = 0;
 
-	if (!view_locate(&run->view, address, &place))
-		return 0;
-	if (place.bytes > wanted)
-		place.bytes = wanted;
-	memcpy(to, place.code, place.bytes);
-	return place.bytes;
+	/* A T32 instruction can lie across the end of a place. */
+	while (got < wanted && view_locate(&run->view, address + got, &place)) {
+		place.bytes = MIN(place.bytes, wanted - got);
+		memcpy(to + got, place.code, place.bytes);
+		got += place.bytes;
+	}
+	return got;
 }
 
 static enum branch branch_of(const ocsd_generic_trace_elem *in)

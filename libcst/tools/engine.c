@@ -111,7 +111,7 @@ static void prepare(struct etm4_decoder *decoder, const struct job *job,
 	    (decoder->config.waits_branch != job->config.waits_branch ||
 	     decoder->config.ete != job->config.ete))
 		etm4_blocks_drop(decoder);
-	if (memcmp(&scope, &decoder->view.scope, sizeof(scope)) != 0) {
+	if (!scope_equals(&scope, &decoder->view.scope)) {
 		decoder->view = (struct view){ scope };
 		etm4_blocks_outdate(decoder);
 	}

@@ -6,7 +6,6 @@
  */
 #include <ctype.h>
 #include <errno.h>
-#include <sys/stat.h>
 
 #include "export.h"
 #include "frames.h"
@@ -17,14 +16,14 @@
 #define LAST_TRACE_ID	 0x6f
 #define EVENT_ID	 1
 #define METADATA_VERSION 1
-/* Above every real one: for trace without a process, and for one before its exec. */
+/* Above every real one: for trace without a process, and for one that later replaced its code. */
 #define FIRST_MADE_UP_ID 5000000
 /* perf takes addresses from here on for a kernel's. */
 #define KERNEL_START (1ULL << 63)
 
 struct queue {
 	const struct source *source;
-	const struct space *space;
+	struct scope scope;
 	uint32_t real_tid;
 	uint32_t pid;
 	uint32_t tid;
@@ -41,6 +40,7 @@ struct file {
 	/* By CPU. */
 	DECLARE_VEC(const struct source *) sources;
 	DECLARE_VEC(const struct image *) written;
+	size_t nr_patches;
 	const struct queue *queue;
 	struct bytes data;
 	DECLARE_VEC(struct perf_section) index;
@@ -122,15 +122,17 @@ static void name_queue(struct file *file, struct queue *queue,
 {
 	const struct capture *capture = file->export->flow.capture;
 
-	if (slice &&
-	    queue->space == capture_space(capture, slice->is.pid, UINT64_MAX)) {
+	if (slice && queue->scope.begin_ns == UINT64_MAX &&
+	    queue->scope.space ==
+		    capture_space(capture, slice->is.pid, UINT64_MAX)) {
 		queue->pid = slice->is.pid;
 		queue->tid = slice->is.tid;
 		return;
 	}
 	queue->pid = FIRST_MADE_UP_ID + (queue - file->queues.items);
 	vec_for_each(other, &file->queues)
-		if (other < queue && slice && other->space == queue->space &&
+		if (other < queue && slice &&
+		    scope_equals(&other->scope, &queue->scope) &&
 		    other->real_tid == queue->real_tid)
 			queue->pid = other->pid;
 	queue->tid = queue->pid;
@@ -180,15 +182,14 @@ static void add_stretch(struct file *file, const struct stretch *stretch)
 	const struct slice *slice = stretch->slice;
 	struct queue *found = NULL, wanted = {
 		source,
-		slice ? capture_space(file->export->flow.capture, slice->is.pid,
-				      slice->begin_ns) :
-			source->space,
+		scope_settled(stretch_scope(stretch, file->export->flow.capture)),
 		slice ? slice->is.tid : 0,
 		.cpu = cpu_of(file, source),
 	};
 
 	vec_for_each(queue, &file->queues)
-		if (queue->cpu == wanted.cpu && queue->space == wanted.space &&
+		if (queue->cpu == wanted.cpu &&
+		    scope_equals(&queue->scope, &wanted.scope) &&
 		    queue->real_tid == wanted.real_tid)
 			found = queue;
 	if (!found) {
@@ -230,9 +231,10 @@ static void write_metadata(struct file *file)
 }
 
 /* Of a name in the capture, only harmless characters reach the path. */
-static char *path_of(const struct file *file, const struct image *image,
+static char *path_of(struct file *file, const struct place *place,
 		     uint64_t address)
 {
+	const struct image *image = place->image;
 	char *c, *path, *name = format("%.64s", basename(image->path));
 
 	for (c = name; *c; c++)
@@ -241,6 +243,9 @@ static char *path_of(const struct file *file, const struct image *image,
 	if (address >= KERNEL_START)
 		path = format("%s/%" PRIx64 "-%s", file->directory, address,
 			      name);
+	else if (place->patched)
+		path = format("%s/patch%zu-%s", file->directory,
+			      file->nr_patches++, name);
 	else
 		path = format("%s/%zu-%s", file->directory,
 			      image->unnamed.index, name);
@@ -248,23 +253,41 @@ static char *path_of(const struct file *file, const struct image *image,
 	return path;
 }
 
-/* perf reads a kernel's mapping from the beginning of its file. */
+/* A patch becomes a file of its own, with the symbols of the code that it replaces. */
+static int write_patch(const char *path, const struct place *place,
+		       uint64_t *offset)
+{
+	struct segment segment = { place->address,
+				   0,
+				   { (uint8_t *)place->code, place->bytes } };
+	struct image image = *place->image;
+
+	image.segments.items = &segment;
+	image.segments.count = 1;
+	*offset = image_elf_offset(&image, place->address);
+	return image_write_elf(&image, path);
+}
+
+/* *@offset gets where the file has @place. perf reads a kernel's mapping from the beginning. */
 static int write_image(struct file *file, const char *path, uint64_t address,
-		       const struct place *place)
+		       const struct place *place, uint64_t *offset)
 {
 	struct output output;
 
-	if (address < KERNEL_START) {
-		vec_for_each(image, &file->written)
-			if (*image == place->image)
-				return 0;
-		*vec_push(&file->written) = place->image;
-		return image_write_elf(place->image, path);
+	if (address >= KERNEL_START) {
+		if (output_open(&output, path))
+			return -1;
+		fwrite(place->code, 1, place->bytes, output.file);
+		return output_close(&output);
 	}
-	if (output_open(&output, path))
-		return -1;
-	fwrite(place->code, 1, place->bytes, output.file);
-	return output_close(&output);
+	if (place->patched)
+		return write_patch(path, place, offset);
+	*offset = image_elf_offset(place->image, place->address);
+	vec_for_each(image, &file->written)
+		if (*image == place->image)
+			return 0;
+	*vec_push(&file->written) = place->image;
+	return image_write_elf(place->image, path);
 }
 
 static void write_mapping(uint64_t address, const struct place *place,
@@ -272,43 +295,41 @@ static void write_mapping(uint64_t address, const struct place *place,
 {
 	struct file *file = context;
 	bool kernel = address >= KERNEL_START;
-	char *path = path_of(file, place->image, address);
+	uint64_t offset = 0;
 	size_t start;
+	char *path;
 
-	if (!file->failed && (!kernel || file->queue == file->queues.items)) {
-		file->failed = write_image(file, path, address, place);
-		start = begin_record(file);
-		put_pair(&file->data, kernel ? UINT32_MAX : file->queue->pid,
-			 kernel ? 0 : file->queue->tid);
-		put_word(&file->data, address);
-		put_word(&file->data, place->bytes);
-		put_word(&file->data, kernel ? 0 :
-					       image_elf_offset(place->image,
-								place->address));
-		put_string(&file->data, path);
-		end_record(file, start, PERF_RECORD_MMAP,
-			   kernel ? PERF_RECORD_MISC_KERNEL :
-				    PERF_RECORD_MISC_USER);
-	}
+	if (file->failed || (kernel && file->queue != file->queues.items))
+		return;
+	path = path_of(file, place, address);
+	file->failed = write_image(file, path, address, place, &offset);
+	start = begin_record(file);
+	put_pair(&file->data, kernel ? UINT32_MAX : file->queue->pid,
+		 kernel ? 0 : file->queue->tid);
+	put_word(&file->data, address);
+	put_word(&file->data, place->bytes);
+	put_word(&file->data, offset);
+	put_string(&file->data, path);
+	end_record(file, start, PERF_RECORD_MMAP,
+		   kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER);
 	free(path);
 }
 
 static void write_thread(struct file *file, const struct queue *queue)
 {
-	const struct space *space = queue->space;
 	size_t start = begin_record(file);
 	char name[16];
 
 	file->queue = queue;
-	snprintf(name, sizeof(name), "%s", space_name(space) ?: "trace");
+	snprintf(name, sizeof(name), "%s",
+		 space_name(queue->scope.space) ?: "trace");
 	put_pair(&file->data, queue->pid, queue->tid);
 	put_string(&file->data, name);
 	end_record(file, start, PERF_RECORD_COMM, 0);
 	vec_for_each(other, &file->queues)
 		if (other < queue && other->pid == queue->pid)
 			return;
-	spaces_visit_code(space, &file->export->flow.capture->kernel,
-			  write_mapping, file);
+	scope_visit_code(&queue->scope, write_mapping, file);
 }
 
 /* Offsets differ between queues, as perf finds a stretch by CPU and offset alone. */
@@ -410,10 +431,11 @@ static int make_directory(struct file *file)
 {
 	char *path = format("%s.images", file->export->path);
 
-	if (!mkdir(path, 0777) || errno == EEXIST)
+	if (!output_make_directory(path)) {
 		file->directory = realpath(path, NULL);
-	if (!file->directory)
-		note("%s: %s", path, strerror(errno));
+		if (!file->directory)
+			note("%s: %s", path, strerror(errno));
+	}
 	free(path);
 	return file->directory ? 0 : -1;
 }

@@ -276,6 +276,6 @@ int export_perfetto(struct export_job *export)
 	free(writer->words.items);
 	free(writer);
 	if (ret)
-		output_discard(&output);
+		output_close(&output);
 	return ret ?: output_close(&output);
 }

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
 /*
  * An Arm snapshot. It knows no processes, so each one gets a buffer of its own,
- * with a core and a source for each CPU that it ran on.
+ * with a core and a source for each CPU that it ran on. Nor does it know time, so
+ * a process gets another buffer whenever it replaces some of its code.
  */
-#include <errno.h>
 #include <stdarg.h>
-#include <sys/stat.h>
 
 #include "export.h"
 #include "frames.h"
@@ -13,7 +12,8 @@
 
 struct group {
 	const struct buffer *buffer;
-	const struct space *space;
+	/* Without a kernel, for trace whose process is not known. */
+	struct scope scope;
 	struct bytes frames;
 	DECLARE_VEC(const struct source *) sources;
 };
@@ -72,21 +72,23 @@ static void write_binary(struct snapshot *snapshot, const char *kind,
 static void add_stretch(struct snapshot *snapshot, const struct stretch *stretch)
 {
 	const struct source *source = stretch->stream->source;
-	const struct slice *slice = stretch->slice;
-	const struct space *space =
-		slice ? capture_space(snapshot->export->flow.capture,
-				      slice->is.pid, slice->begin_ns) :
-			NULL;
+	struct scope scope =
+		stretch->slice ?
+			scope_settled(
+				stretch_scope(stretch,
+					      snapshot->export->flow.capture)) :
+			(struct scope){};
 	struct group *found = NULL;
 	struct bytes trace;
 
 	vec_for_each(group, &snapshot->groups)
-		if (group->buffer == source->buffer && group->space == space)
+		if (group->buffer == source->buffer &&
+		    scope_equals(&group->scope, &scope))
 			found = group;
 	if (!found) {
 		found = vec_push(&snapshot->groups);
 		found->buffer = source->buffer;
-		found->space = space;
+		found->scope = scope;
 	}
 	trace = stretch_synced(stretch);
 	frames_append(&found->frames, source_export_id(source), &trace);
@@ -119,7 +121,7 @@ static void add_dump(uint64_t address, const struct place *place, void *context)
 }
 
 static void write_core(struct snapshot *snapshot, size_t number,
-		       const struct source *source, const struct space *space)
+		       const struct source *source, struct scope scope)
 {
 	bool old = source->protocol == PROTOCOL_ETM3 ||
 		   source->protocol == PROTOCOL_PTM;
@@ -136,9 +138,11 @@ static void write_core(struct snapshot *snapshot, size_t number,
 						"ARM-AA64",
 		old ? "R15=0\nR13=0" : "PC(size:64)=0\nSP(size:64)=0");
 	snapshot->nr_sections = 0;
-	spaces_visit_code(space ?: source->space,
-			  &snapshot->export->flow.capture->kernel, add_dump,
-			  snapshot);
+	if (!scope.kernel)
+		scope = (struct scope){ source->space,
+					&snapshot->export->flow.capture->kernel,
+					0, UINT64_MAX };
+	scope_visit_code(&scope, add_dump, snapshot);
 	finish(snapshot, &output);
 }
 
@@ -208,7 +212,7 @@ static void write_snapshot(struct snapshot *snapshot)
 	vec_for_each(device, &snapshot->devices) {
 		if (has_core(device->source)) {
 			write_core(snapshot, number, device->source,
-				   device->group->space);
+				   device->group->scope);
 			fprintf(output.file, "device%zu=core%zu.ini\n",
 				nr_devices++, number);
 		}
@@ -234,10 +238,8 @@ int export_snapshot(struct export_job *export)
 {
 	struct snapshot snapshot = { export };
 
-	if (export_split(export))
+	if (export_split(export) || output_make_directory(export->path))
 		return -1;
-	if (mkdir(export->path, 0777) && errno != EEXIST)
-		return fail("%s: %s", export->path, strerror(errno));
 	vec_for_each(stretch, &export->flow.streams.stretches)
 		if (selection_has_stretch(export->flow.selection, stretch) &&
 		    stretch_synced_bytes(stretch))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What the formats have in common. */
 #include "export.h"
+#include "rewrite.h"
 
 int export_decode(struct export_job *export, const struct observer *observer,
 		  void *context)
@@ -22,7 +23,14 @@ int export_split(struct export_job *export)
 	if (selection_needs_code(flow->selection))
 		return fail(
 			"this format holds the trace itself, of which only --cpu and --pid can take a part");
-	streams_build(&flow->streams, flow->capture);
+	/* Only decoding finds an overflow, or code with no image. */
+	if (flow->capture->options->strict) {
+		if (flow_run(flow))
+			return -1;
+	} else {
+		streams_build(&flow->streams, flow->capture);
+		rewrites_resolve(flow->capture, &flow->streams);
+	}
 	losses_note(&flow->capture->losses);
 	vec_for_each(stretch, &flow->streams.stretches)
 		if (selection_has_stretch(flow->selection, stretch) &&

@@ -1,21 +1,26 @@
 // SPDX-License-Identifier: MIT
 /*
- * A stop comparator cannot count: it ends the trace at the first return, even
- * that of a recursive call. Without stops the trace runs on and decoding trims
- * it, which costs buffer but loses nothing. So stops are used only where the
- * image's call graph shows no way from the function back into it.
+ * A stop comparator cannot count: it ends the trace at the first return, even that of an
+ * inner call. So stops are used only where the image's call graph shows that there is no
+ * inner call. A signal handler or another coroutine can run at any time, and either begins
+ * at a function whose address is taken. So no such function may lead to the traced ones.
  *
- * A signal handler can still find a way. Decoding reports that as a loss.
+ * Failing that, a function that calls only known code can be traced by address ranges,
+ * which have no state to lose.
  */
 #include "insn.h"
 #include "extent.h"
 
-enum mark {
+/* A longer jump out of a function with no symbol is taken for a tail call. */
+#define MAX_UNNAMED_BYTES 1024
+
+enum trait {
 	/* It makes a call or a jump whose target is not known. */
 	CALLS_UNKNOWN = 1 << 0,
 	/* Such a call could have it as its target. */
 	ADDRESS_TAKEN = 1 << 1,
-	/* The function leads to it, or it to the function. */
+	/* It is to be traced; one that is leads to it; it leads to one that is. */
+	ROOT = 1 << 4,
 	CALLEE = 1 << 2,
 	CALLER = 1 << 3,
 };
@@ -28,7 +33,7 @@ struct edge {
 struct graph {
 	const struct image *image;
 	/* One for each symbol. */
-	uint8_t *marks;
+	uint8_t *traits;
 	DECLARE_VEC(struct edge) edges;
 };
 
@@ -49,7 +54,7 @@ static void take_address(struct graph *graph, uint64_t address)
 
 	if (node_at(graph, address, &node) &&
 	    graph->image->symbols.items[node].address == address)
-		graph->marks[node] |= ADDRESS_TAKEN;
+		graph->traits[node] |= ADDRESS_TAKEN;
 }
 
 static void add_branch(struct graph *graph, uint64_t address,
@@ -61,9 +66,9 @@ static void add_branch(struct graph *graph, uint64_t address,
 			node_at(graph, insn->value, &edge.to);
 
 	if (from_known && !to_known)
-		graph->marks[edge.from] |= CALLS_UNKNOWN;
+		graph->traits[edge.from] |= CALLS_UNKNOWN;
 	else if (to_known && !from_known)
-		graph->marks[edge.to] |= ADDRESS_TAKEN;
+		graph->traits[edge.to] |= ADDRESS_TAKEN;
 	else if (to_known && (edge.from != edge.to || insn->links))
 		*vec_push(&graph->edges) = edge;
 }
@@ -100,7 +105,7 @@ static void scan_aarch32(struct graph *graph)
 	vec_for_each(symbol, &image->symbols) {
 		struct walk walk = { image, symbol->address, symbol->thumb };
 
-		graph->marks[symbol - image->symbols.items] |= ADDRESS_TAKEN;
+		graph->traits[symbol - image->symbols.items] |= ADDRESS_TAKEN;
 		while (walk.address - symbol->address < symbol->bytes) {
 			insn = walk_next(&walk);
 			if (insn.type == INSN_DIRECT ||
@@ -116,8 +121,56 @@ static void take_word(uint64_t word, void *graph)
 	take_address(graph, word);
 }
 
-/* Spreads @mark from @start along the edges, or for CALLER against them. */
-static void spread(struct graph *graph, size_t start, enum mark mark)
+static bool ends_path(const struct insn *insn)
+{
+	return !insn->conditional && !insn->links &&
+	       (insn->type == INSN_DIRECT || insn->type == INSN_INDIRECT ||
+		insn->type == INSN_RETURN);
+}
+
+/* Stops after the first instruction that nothing follows or jumps past, or else at @end. */
+static struct insn sweep(struct walk *walk, uint64_t end)
+{
+	uint64_t furthest = walk->address;
+	struct insn insn;
+
+	do {
+		insn = walk_next(walk);
+		if (insn.type == INSN_DIRECT && !insn.links && insn.value < end)
+			furthest = MAX(furthest, insn.value);
+	} while (walk->address < end &&
+		 (!ends_path(&insn) || walk->address <= furthest));
+	return insn;
+}
+
+uint64_t function_length(const struct image *image, uint64_t address, bool thumb)
+{
+	struct walk walk = { image, address, thumb };
+
+	sweep(&walk, MIN(address + MAX_UNNAMED_BYTES, image->text_end));
+	return walk.address - address;
+}
+
+/* Assembly can run on into the next function. A call at the very end does not return. */
+static void add_fallthroughs(struct graph *graph)
+{
+	const struct image *image = graph->image;
+	struct walk walk;
+	struct insn last;
+
+	vec_for_each(symbol, &image->symbols) {
+		walk = (struct walk){ image, symbol->address, symbol->thumb };
+		last = sweep(&walk, symbol->address + symbol->bytes);
+		if (!ends_path(&last) && !last.links)
+			add_branch(graph, symbol->address,
+				   &(struct insn){ INSN_DIRECT,
+						   .value = symbol->address +
+							    symbol->bytes });
+	}
+}
+
+/* Spreads @trait from the roots along the edges, or for CALLER against them. */
+static void spread(struct graph *graph, enum trait trait)
 {
 	bool grown = true;
 	size_t from, to;
@@ -125,82 +178,116 @@ static void spread(struct graph *graph, size_t start, enum mark mark)
 	while (grown) {
 		grown = false;
 		vec_for_each(edge, &graph->edges) {
-			from = mark == CALLEE ? edge->from : edge->to;
-			to = mark == CALLEE ? edge->to : edge->from;
-			if ((from != start && !(graph->marks[from] & mark)) ||
-			    (graph->marks[to] & mark))
+			from = trait == CALLEE ? edge->from : edge->to;
+			to = trait == CALLEE ? edge->to : edge->from;
+			if (!(graph->traits[from] & (ROOT | trait)) ||
+			    (graph->traits[to] & trait))
 				continue;
-			graph->marks[to] |= mark;
+			graph->traits[to] |= trait;
 			grown = true;
 		}
 	}
 }
 
-static bool may_reenter(struct graph *graph, size_t function, bool shared)
+static uint8_t traits_of(const struct graph *graph, const struct symbol *symbol)
 {
-	bool way_out = false, way_in = shared;
-	size_t i;
+	return graph->traits[symbol - graph->image->symbols.items];
+}
 
-	spread(graph, function, CALLEE);
-	if (graph->marks[function] & CALLEE)
-		return true;
-	spread(graph, function, CALLER);
-	graph->marks[function] |= CALLEE | CALLER;
-	for (i = 0; i < graph->image->symbols.count; i++) {
-		way_out |= (graph->marks[i] & CALLEE) &&
-			   (graph->marks[i] & CALLS_UNKNOWN);
+static bool may_reenter(const struct graph *graph)
+{
+	uint8_t traits;
+
+	vec_for_each(symbol, &graph->image->symbols) {
+		traits = traits_of(graph, symbol);
+		if ((traits & ROOT) && (traits & CALLEE))
+			return true;
 		/* The start-up code takes main's address, and calls it once. */
-		way_in |= (graph->marks[i] & CALLER) &&
-			  (graph->marks[i] & ADDRESS_TAKEN) &&
-			  strcmp(graph->image->symbols.items[i].name, "main") !=
-				  0;
+		if ((traits & (ROOT | CALLER)) && (traits & ADDRESS_TAKEN) &&
+		    strcmp(symbol->name, "main") != 0)
+			return true;
 	}
-	return way_out && way_in;
+	return false;
 }
 
 /*
  * The first instruction is the start address, and cannot be a stop too. Nor can
  * a conditional return, as a comparator matches even if that is not taken.
  */
-static size_t find_returns(const struct image *image,
-			   const struct symbol *function, uint64_t *stops,
-			   size_t room)
+static void mark_returns(struct image *image, const struct symbol *function)
 {
 	struct walk walk = { image, function->address, function->thumb };
-	size_t count = 0;
 	struct insn insn;
 
 	walk_next(&walk);
 	while (walk.address - function->address < function->bytes) {
 		insn = walk_next(&walk);
-		if (insn.type != INSN_RETURN || insn.conditional)
-			continue;
-		if (count == room)
-			return 0;
-		stops[count++] = walk.address - insn.bytes;
+		if (insn.type == INSN_RETURN && !insn.conditional)
+			image_add_mark(image, MARK_RETURN,
+				       walk.address - insn.bytes, 0);
 	}
-	return count;
 }
 
-size_t function_stops(const struct image *image, const struct mapped *file,
-		      const struct symbol *function, bool shared,
-		      uint64_t *stops, size_t room)
+static bool reach_is_known(const struct graph *graph)
 {
-	size_t count = find_returns(image, function, stops, room);
-	struct graph graph = { .image = image };
+	vec_for_each(symbol, &graph->image->symbols)
+		if ((traits_of(graph, symbol) & (ROOT | CALLEE)) &&
+		    (traits_of(graph, symbol) & CALLS_UNKNOWN))
+			return false;
+	return true;
+}
 
-	if (!count)
-		return 0;
-	graph.marks = must(calloc(image->symbols.count, 1));
+static bool may_have_handlers(const struct image *image)
+{
+	vec_for_each(symbol, &image->symbols)
+		if (!strcmp(symbol->name, "signal") ||
+		    !strcmp(symbol->name, "signal@plt") ||
+		    strstr(symbol->name, "sigaction") ||
+		    strstr(symbol->name, "_signal@plt"))
+			return true;
+	return false;
+}
+
+static void build(struct graph *graph, const struct mapped *file)
+{
+	const struct image *image = graph->image;
+	size_t node;
+
+	graph->traits = must(calloc(image->symbols.count, 1));
+	vec_for_each(mark, &image->marks)
+		if (mark->type == MARK_ENTRY &&
+		    node_at(graph, mark->address, &node))
+			graph->traits[node] |= ROOT;
 	if (image->aarch32) {
-		scan_aarch32(&graph);
+		scan_aarch32(graph);
 	} else {
-		scan_code(&graph);
-		elf_visit_pointers(file, take_word, &graph);
+		scan_code(graph);
+		elf_visit_pointers(file, take_word, graph);
 	}
-	if (may_reenter(&graph, function - image->symbols.items, shared))
-		count = 0;
+	add_fallthroughs(graph);
+	spread(graph, CALLEE);
+	spread(graph, CALLER);
+}
+
+void extent_mark(struct image *image, const struct mapped *file, bool tight)
+{
+	struct graph graph = { .image = image };
+	bool has_roots = false, stops, ranges;
+
+	vec_for_each(mark, &image->marks)
+		has_roots |= mark->type == MARK_ENTRY;
+	if (!has_roots)
+		return;
+	build(&graph, file);
+	stops = !may_reenter(&graph);
+	ranges = reach_is_known(&graph) && (tight || !may_have_handlers(image));
+	vec_for_each(symbol, &image->symbols) {
+		if (stops && (traits_of(&graph, symbol) & ROOT))
+			mark_returns(image, symbol);
+		if (ranges && (traits_of(&graph, symbol) & (ROOT | CALLEE)))
+			image_add_mark(image, MARK_REACH, symbol->address,
+				       symbol->bytes);
+	}
 	free(graph.edges.items);
-	free(graph.marks);
-	return count;
+	free(graph.traits);
 }

@@ -1,18 +1,20 @@
 /* SPDX-License-Identifier: MIT */
-/* Where the hardware may safely stop tracing a function. */
+/* What the hardware may safely leave out of the trace of a function. */
 #ifndef CST_EXTENT_H
 #define CST_EXTENT_H
 
 #include "image.h"
 
 /*
- * Puts the addresses of the returns of @function into @stops and says how many
- * there are. That is 0 if there are more than @room, or if an inner call of the
- * function could reach one while an outer call is still to be traced. @image is
- * finished, and comes from @file. @shared: other images may call into it.
+ * For the functions whose entries are marked in @image, which is finished and comes from
+ * @file: adds MARK_RETURN and MARK_REACH, as far as they are proved. Tracing only their
+ * reach hides the signal handlers that interrupt them. So for a program that can have
+ * handlers, that is marked only if room is @tight.
  */
-size_t function_stops(const struct image *image, const struct mapped *file,
-		      const struct symbol *function, bool shared,
-		      uint64_t *stops, size_t room);
+void extent_mark(struct image *image, const struct mapped *file, bool tight);
+
+/* For a function with no symbol: how far its own branches lead. */
+uint64_t function_length(const struct image *image, uint64_t address,
+			 bool thumb);
 
 #endif /* CST_EXTENT_H */

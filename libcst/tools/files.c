@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <libdeflate.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -8,7 +10,7 @@
 
 #include "files.h"
 
-static int map_descriptor(int fd, struct mapped *mapped)
+int map_descriptor(int fd, struct mapped *mapped)
 {
 	struct stat status;
 	void *data;
@@ -85,6 +87,19 @@ bool is_regular_file(const char *path)
 bool is_special_file(const char *path)
 {
 	return !access(path, F_OK) && !is_regular_file(path);
+}
+
+bool is_descriptor_path(const char *path)
+{
+	return !fnmatch("/dev/std*", path, 0) ||
+	       !fnmatch("/dev/fd/*", path, 0) ||
+	       !fnmatch("/proc/*/fd/*", path, 0);
+}
+
+uint64_t digest_of(const struct mapped *file)
+{
+	return ((uint64_t)libdeflate_crc32(0, file->data, file->bytes) << 32 | libdeflate_adler32(1, file->data, file->bytes)) ?:
+		       1;
 }
 
 bool is_same_file(const char *path, const char *other)

@@ -13,6 +13,9 @@ struct mapped {
 
 /* Returns a negative errno and prints nothing. */
 int map_file(const char *path, struct mapped *mapped);
+int map_descriptor(int fd, struct mapped *mapped);
+/* Never 0. It tells files apart that differ by chance, not by design. */
+uint64_t digest_of(const struct mapped *file);
 /* What the errors of that mean. */
 const char *map_error(int error);
 void unmap_file(struct mapped *mapped);
@@ -24,6 +27,8 @@ int read_file(const char *path, size_t limit, struct bytes *contents);
 bool is_regular_file(const char *path);
 /* Whether it exists, and is no regular file: a pipe, say. */
 bool is_special_file(const char *path);
+/* Whether it is a name such as /dev/stdout or /proc/self/fd/3. */
+bool is_descriptor_path(const char *path);
 bool is_same_file(const char *path, const char *other);
 
 #endif /* CST_FILES_H */

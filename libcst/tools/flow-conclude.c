@@ -89,7 +89,7 @@ static void note_absences(const struct flow *flow)
 			note("that is in %s, but %s; give the file with --image, or its root with --sysroot",
 			     absence->image->path, absence->image->fault);
 		else
-			note("if you have that code, give it with --image FILE or --image FILE@ADDRESS");
+			note("that code is in no file, or could not be proved to be what ran; if you have it, give it with --image FILE or --image FILE@ADDRESS");
 	}
 }
 

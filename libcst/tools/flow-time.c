@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "flow.h"
+#include "rewrite.h"
 
 /* Without timestamps, elements need wait for nothing, and only go in batches. */
 #define BATCH		   256
@@ -32,6 +33,10 @@ struct pacer {
 	struct engine *engine;
 	/* The engine runs ahead; this is the next stretch to give it. */
 	size_t next_stretch;
+	enum phase next_phase;
+	/* For a split slice: the phase that is wanted, and how far its elements have come. */
+	enum phase phase;
+	enum phase reached;
 	struct waiter *waiting;
 	size_t nr_waiting;
 	size_t max_waiting;
@@ -200,6 +205,15 @@ static void on_element(const struct element *element, void *context)
 		show_progress(pacer, element->offset);
 }
 
+static void on_element_of_phase(const struct element *element, void *context)
+{
+	struct pacer *pacer = context;
+
+	if (split_advance(pacer->flow->stretch->slice->split, &pacer->reached,
+			  element) == pacer->phase)
+		on_element(element, pacer);
+}
+
 static void on_packet(size_t offset, const char *text, void *context)
 {
 	struct flow *flow = context;
@@ -212,19 +226,46 @@ static bool is_decoded(const struct stretch *stretch)
 	return stretch->stream && stretch->stream->decoded;
 }
 
+static bool is_split(const struct stretch *stretch)
+{
+	return stretch->slice && stretch->slice->split;
+}
+
 static bool next_trace(struct trace *trace, void *context)
 {
 	struct pacer *pacer = context;
 	const struct stretches *all = &pacer->flow->streams.stretches;
+	const struct stretch *stretch;
 
 	while (pacer->next_stretch < all->count &&
 	       !is_decoded(&all->items[pacer->next_stretch]))
 		pacer->next_stretch++;
 	if (pacer->next_stretch == all->count)
 		return false;
-	*trace = stretch_trace(&all->items[pacer->next_stretch++],
-			       pacer->flow->capture);
+	stretch = &all->items[pacer->next_stretch];
+	*trace = stretch_trace(stretch, pacer->flow->capture);
+	if (is_split(stretch)) {
+		trace->scope = split_scope(stretch->slice->split, trace->scope,
+					   pacer->next_phase);
+		pacer->next_phase = (pacer->next_phase + 1) % NR_PHASES;
+	}
+	pacer->next_stretch += !pacer->next_phase;
 	return true;
+}
+
+static void run_phases(struct pacer *pacer, const struct split *split)
+{
+	struct flow *flow = pacer->flow;
+	struct scope scope = flow->view.scope;
+
+	for (pacer->phase = 0; pacer->phase < NR_PHASES; pacer->phase++) {
+		flow->view =
+			(struct view){ split_scope(split, scope, pacer->phase) };
+		flow->calm.bytes = 0;
+		pacer->reached = PHASE_BEFORE;
+		engine_decode(pacer->engine, on_element_of_phase, pacer);
+		release(pacer, pacer->per_instruction);
+	}
 }
 
 static void run_engine(struct pacer *pacer, const struct stretch *stretch)
@@ -236,7 +277,9 @@ static void run_engine(struct pacer *pacer, const struct stretch *stretch)
 
 	stream->synced |= bytes > 0;
 	stream->unsynced_bytes += stretch->bytes - bytes;
-	if (!flow->observer->packet)
+	if (!flow->observer->packet && is_split(stretch))
+		run_phases(pacer, stretch->slice->split);
+	else if (!flow->observer->packet)
 		engine_decode(pacer->engine, on_element, pacer);
 	else if (selection_has_stretch(flow->selection, stretch))
 		opencsd_list_packets(&trace, on_packet, flow);

@@ -2,6 +2,7 @@
 /* Follows the elements of each stretch as the thread that they belong to. */
 #include "flow.h"
 #include "numbers.h"
+#include "rewrite.h"
 
 #define NOWHERE SIZE_MAX
 
@@ -27,6 +28,7 @@ static struct flow_thread *thread_of(struct flow *flow, uint32_t tid,
 	found->source = source;
 	found->thread.tid = tid;
 	found->thread.transfer = TRANSFER_UNKNOWN;
+	found->thread.confined = flow->capture->function;
 	found->thread.root_address = flow->capture->function_address;
 	*vec_push(bucket) = found;
 	return found;
@@ -88,18 +90,25 @@ static inline bool is_selected(const struct flow *flow)
 
 	return flow->chosen && !flow->ended && thread_inside(&self->thread) &&
 	       self->time >= flow->from && self->time <= flow->to &&
-	       (!flow->selection->function || self->selected_depth);
+	       (!flow->selection->functions.count || self->selected_depth);
 }
 
-/* A C++ function also goes by its name without the parameters. */
-static bool is_named(const struct symbol *function, const char *name)
+static inline bool has_ranges(const struct flow *flow)
 {
-	const char *label = symbol_label(function);
-	size_t length = strlen(name);
+	return flow->capture->has_ranges || flow->capture->has_excludes;
+}
 
-	return !strcmp(function->name, name) ||
-	       (!strncmp(label, name, length) &&
-		(!label[length] || label[length] == '('));
+static bool is_hidden(struct flow *flow, const struct element *element)
+{
+	struct place place = {};
+
+	if (!has_ranges(flow))
+		return false;
+	view_locate(&flow->view, element->address, &place);
+	return capture_hides(flow->capture, place.image, place.address,
+			     element->type == ELEMENT_RANGE ?
+				     element->end - element->address :
+				     1);
 }
 
 /* Closes the frames that the thread has left, and looks among its new ones. */
@@ -114,11 +123,11 @@ static void follow_stack(struct flow *flow)
 	if (self->selected_depth > thread->unchanged)
 		self->selected_depth = 0;
 	for (depth = thread->unchanged;
-	     flow->selection->function && !self->selected_depth &&
+	     flow->selection->functions.count && !self->selected_depth &&
 	     depth < thread->stack.count;
 	     depth++) {
 		function = thread->stack.items[depth].function;
-		if (function && is_named(function, flow->selection->function))
+		if (function && flow_is_named(flow, function))
 			self->selected_depth = depth + 1;
 	}
 	thread->unchanged = thread->stack.count;
@@ -136,7 +145,10 @@ static void open_frames(struct flow *flow, bool called)
 
 	for (; depth <= thread->stack.count; depth++) {
 		function = thread->stack.items[depth - 1].function;
-		if (!function)
+		if (!function ||
+		    (depth < thread->stack.count && has_ranges(flow) &&
+		     capture_hides(flow->capture, function->image,
+				   function->address, function->bytes ?: 1)))
 			continue;
 		NOTIFY(flow, enter, function,
 		       called && depth == thread->stack.count);
@@ -149,11 +161,15 @@ static const struct symbol *arrive(struct flow *flow,
 {
 	struct flow_thread *self = flow->self;
 	struct thread *thread = &self->thread;
-	bool was_selected = is_selected(flow);
+	bool was_hidden = self->hidden, was_selected = is_selected(flow);
 	struct arrival arrival =
 		thread_arrive(thread, &flow->view, element->address);
 
-	if (arrival.branched && was_selected)
+	/* An exception belongs with the instruction before it. */
+	if (element->type != ELEMENT_EXCEPTION)
+		self->hidden = is_hidden(flow, element);
+	if (arrival.branched && was_selected && !was_hidden && !self->hidden &&
+	    !(element->type == ELEMENT_EXCEPTION && is_hidden(flow, element)))
 		NOTIFY(flow, branch, thread->from, element->address);
 	follow_stack(flow);
 	flow->ended |= was_selected && flow->selection->until &&
@@ -162,8 +178,11 @@ static const struct symbol *arrive(struct flow *flow,
 		close_frames(flow, 0);
 		return arrival.function;
 	}
+	if (self->hidden ||
+	    (element->type == ELEMENT_EXCEPTION && is_hidden(flow, element)))
+		return arrival.function;
 
-	if (self->seen && (self->gap_pending || arrival.filtered))
+	if (self->seen && (self->gap_pending || arrival.filtered || was_hidden))
 		NOTIFY(flow, gap, self->gap_pending ? self->gap : GAP_FILTERED);
 	self->seen = true;
 	self->gap_pending = false;
@@ -177,7 +196,8 @@ static const struct symbol *arrive(struct flow *flow,
 	if (arrival.function && self->open.count &&
 	    vec_last(&self->open)->depth == thread->stack.count &&
 	    vec_last(&self->open)->function == arrival.function &&
-	    arrival.function->bytes && !flow->selection->until)
+	    arrival.function->bytes && !flow->selection->until &&
+	    !has_ranges(flow))
 		flow->calm =
 			(struct calm){ arrival.function,
 				       element->address - arrival.offset + 1,
@@ -197,6 +217,8 @@ static void count_absence(struct flow *flow, uint64_t address)
 	const struct image *image = view_missing(&flow->view, address);
 	bool selected = is_selected(flow);
 
+	flow->capture->nr_absences += selected ||
+				      flow->selection->functions.count;
 	vec_for_each(absence, &flow->absences) {
 		if (absence->image == image && absence->selected == selected) {
 			absence->count++;
@@ -204,7 +226,7 @@ static void count_absence(struct flow *flow, uint64_t address)
 		}
 	}
 	/* The selected function may be in the very code that is missing. */
-	if (selected || flow->selection->function)
+	if (selected || flow->selection->functions.count)
 		*vec_push(&flow->absences) =
 			(struct absence){ image, address, 1, selected };
 }
@@ -212,6 +234,8 @@ static void count_absence(struct flow *flow, uint64_t address)
 static void show(struct flow *flow, const struct element *element,
 		 const struct symbol *function)
 {
+	if (flow->self->hidden && element->type != ELEMENT_TIMESTAMP)
+		return;
 	if (element->type == ELEMENT_NO_CODE)
 		count_absence(flow, element->address);
 	if (!is_selected(flow))
@@ -328,7 +352,7 @@ void flow_take(struct flow *flow, const struct element *element)
 void flow_take_marker(struct flow *flow, const struct element *marker)
 {
 	if (marker->time < flow->from || marker->time > flow->to ||
-	    (flow->selection->function && !flow->self->selected_depth))
+	    (flow->selection->functions.count && !flow->self->selected_depth))
 		return;
 	flow->stm_data_packets++;
 	NOTIFY(flow, element, marker, NULL);
@@ -373,8 +397,10 @@ void flow_begin_stretch(struct flow *flow, const struct stretch *stretch)
 	flow->view = (struct view){ stretch_scope(stretch, flow->capture) };
 	if (stretch->slice)
 		begin_slice(flow, stretch->slice);
-	/* The entry of the --function may be among what was lost. */
-	if ((stretch->cut_before && !self->seen) || !stretch->slice)
+	/* The entry of the --function may be among what was lost. Whole CPUs have no filter. */
+	if (((stretch->cut_before && !self->seen) || !stretch->slice) &&
+	    (flow->capture->function_address ||
+	     (get_number(flow->capture->session, "flags") & CST_SESSION_PROCESS)))
 		self->thread.assume_inside = true;
 	if (stretch->cut_before || !stretch->slice)
 		open_gap(flow, GAP_LOST);
@@ -456,6 +482,8 @@ int flow_run(struct flow *flow)
 	streams_build(&flow->streams, flow->capture);
 	if (choose_streams(flow))
 		return -1;
+	rewrites_resolve(flow->capture, &flow->streams);
+	flow->capture->nr_absences = 0;
 	flow->clock = clock_find(flow->capture, &flow->streams);
 	flow->marker_clock =
 		clock_of_markers(flow->capture, &flow->streams, &flow->clock);
@@ -484,6 +512,7 @@ void flow_release(struct flow *flow)
 	for (bucket = 0; bucket < FLOW_THREAD_BUCKETS; bucket++)
 		free(flow->threads[bucket].items);
 	free(flow->absences.items);
+	free(flow->named);
 	streams_release(&flow->streams);
 }
 

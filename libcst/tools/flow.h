@@ -60,6 +60,8 @@ struct flow_thread {
 	bool gap_pending;
 	enum gap gap;
 	bool reentry_reported;
+	/* It is in code that the recording's --range or --exclude leaves out. */
+	bool hidden;
 };
 
 /* Execution reached code that is not known. */
@@ -103,6 +105,9 @@ struct flow {
 	uint64_t to;
 	/* Whether the selection's @until has been reached. */
 	bool ended;
+
+	/* By symbol: 0 until it has been compared with the selection's names, then 1 plus the result. */
+	uint8_t *named;
 
 	/* What is being decoded. */
 	const struct stretch *stretch;
@@ -148,6 +153,12 @@ void flow_take_range(struct flow *flow, const struct element *range);
 void flow_take(struct flow *flow, const struct element *element);
 void flow_take_marker(struct flow *flow, const struct element *marker);
 void flow_end_stretch(struct flow *flow);
+
+/* flow-select.c */
+bool flow_is_named(struct flow *flow, const struct symbol *function);
+/* Whether the recording was to leave out all of this code; @image may be NULL. */
+bool capture_hides(const struct capture *capture, const struct image *image,
+		   uint64_t address, uint64_t bytes);
 
 /* flow-conclude.c */
 enum undecoded {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The kernel's uevents: see its Documentation/core-api/cpu_hotplug.rst. */
 #include <errno.h>
+#include <fnmatch.h>
 #include <linux/netlink.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -21,7 +22,8 @@ int hotplug_open(void)
 
 	if (fd >= 0 && !bind(fd, (struct sockaddr *)&address, sizeof(address)))
 		return fd;
-	note("cannot watch for CPUs that go offline: %s", strerror(errno));
+	note("cannot watch for the kernel's news of CPUs and modules: %s",
+	     strerror(errno));
 	if (fd >= 0)
 		close(fd);
 	return -1;
@@ -41,4 +43,15 @@ bool hotplug_next(int fd, int *cpu)
 	}
 	*cpu = ANY_CPU;
 	return errno == ENOBUFS;
+}
+
+size_t hotplug_count_modules(int fd)
+{
+	char title[64] = {};
+	size_t count = 0;
+
+	while (recv(fd, title, sizeof(title) - 1, 0) >= 0)
+		count += !fnmatch("*@/module/*", title, FNM_PATHNAME);
+	/* What has been dropped may have been any number. */
+	return errno == ENOBUFS ? count + 2 : count;
 }

@@ -4,6 +4,7 @@
 #define CST_HOTPLUG_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #define ANY_CPU (-1)
 
@@ -12,5 +13,7 @@ int hotplug_open(void);
 
 /* Takes the next CPU that has gone, if any. It is ANY_CPU if news was lost. */
 bool hotplug_next(int fd, int *cpu);
+/* Takes all the news, and returns how often a module has come or gone. */
+size_t hotplug_count_modules(int fd);
 
 #endif /* CST_HOTPLUG_H */

@@ -242,6 +242,7 @@ static void read_sections(struct reader *reader, bool arm)
 			read_imports(reader, section, &header);
 		else if (name && !strcmp(name, ".plt"))
 			plt = header;
+		reader->image->has_lines |= name && strstr(name, "debug_line");
 	}
 	vec_sort(&reader->imports, compare_imports);
 	if (reader->imports.count && reader->image->aarch32)
@@ -314,4 +315,51 @@ void elf_visit_pointers(const struct mapped *file,
 		}
 	}
 	elf_end(elf);
+}
+
+/* A relocation without an addend leaves that in the word. */
+static uint64_t relocated(Elf *elf, Elf_Scn *section, const GElf_Shdr *header,
+			  uint64_t address)
+{
+	Elf_Data *symbols = elf_getdata(elf_getscn(elf, header->sh_link), NULL);
+	Elf_Data *data = elf_getdata(section, NULL);
+	GElf_Sym symbol = {};
+	GElf_Rela rela;
+	int i;
+
+	for (i = 0; data && read_relocation(data, i, &rela); i++) {
+		if (rela.r_offset != address)
+			continue;
+		gelf_getsym(symbols, (int)GELF_R_SYM(rela.r_info), &symbol);
+		return symbol.st_value + rela.r_addend;
+	}
+	return 0;
+}
+
+uint64_t elf_pointer_at(const struct mapped *file, uint64_t address)
+{
+	Elf *elf = open_elf(file);
+	size_t bytes = gelf_getclass(elf) == ELFCLASS32 ? 4 : 8;
+	uint64_t word = 0, target = 0;
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	Elf_Data *data;
+
+	while (!target && (section = elf_nextscn(elf, section)) &&
+	       gelf_getshdr(section, &header)) {
+		if (header.sh_type == SHT_RELA || header.sh_type == SHT_REL)
+			target = relocated(elf, section, &header, address);
+		if (!(header.sh_flags & SHF_ALLOC) ||
+		    address - header.sh_addr >= header.sh_size)
+			continue;
+		data = elf_rawdata(section, NULL);
+		if (data && data->d_buf &&
+		    address - header.sh_addr + bytes <= data->d_size)
+			memcpy(&word,
+			       (uint8_t *)data->d_buf +
+				       (address - header.sh_addr),
+			       bytes);
+	}
+	elf_end(elf);
+	return target ?: word;
 }

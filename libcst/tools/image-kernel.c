@@ -6,9 +6,26 @@
 
 #include "image.h"
 
-#define ARM_VECTORS 0xffff0000
-#define KALLSYMS    "/proc/kallsyms"
-#define READ_BYTES  (1 << 20)
+#define ARM_VECTORS	   0xffff0000
+#define KALLSYMS	   "/proc/kallsyms"
+#define MAX_FUNCTION_BYTES (1U << 20)
+#define READ_BYTES	   (1 << 20)
+
+/* The symbols of a module come together. It ends with its last function, so far at its entry. */
+static void extend_module(struct image *image, const char *tag, uint64_t address)
+{
+	size_t length = strcspn(++tag, "]");
+	struct module *module =
+		image->modules.count ? vec_last(&image->modules) : NULL;
+
+	if (!module || strlen(module->name) != length ||
+	    strncmp(module->name, tag, length) != 0) {
+		module = vec_push(&image->modules);
+		*module = (struct module){ must(strndup(tag, length)), address };
+	}
+	module->start = MIN(module->start, address);
+	module->end = MAX(module->end, address);
+}
 
 /* Lines are "ADDRESS TYPE NAME", with "\t[MODULE]" after some. */
 static void read_symbols(struct image *image, FILE *file)
@@ -22,6 +39,8 @@ static void read_symbols(struct image *image, FILE *file)
 		if (!address || strlen(rest) < 4 || !strchr("tTwW", rest[1]) ||
 		    rest[3] == '$')
 			continue;
+		if (strchr(rest, '['))
+			extend_module(image, strchr(rest, '['), address);
 		rest[strcspn(rest, "\t\n")] = '\0';
 		image_add_symbol(image, rest + 3, address, -address,
 				 rest[1] != 'T');
@@ -86,7 +105,7 @@ static int read_trampoline(struct image *image, struct cst_session *session)
 	return 0;
 }
 
-static int read_all_code(struct image *image, struct cst_session *session)
+int image_read_kernel_code(struct image *image, struct cst_session *session)
 {
 	uint64_t page, tried = 0;
 
@@ -102,7 +121,23 @@ static int read_all_code(struct image *image, struct cst_session *session)
 				read_trampoline(image, session);
 }
 
-struct image *image_from_kernel(struct cst_session *session)
+/* No other code lies between a module's last function and the next symbol. */
+static void end_modules(struct image *image)
+{
+	size_t i;
+
+	vec_for_each(module, &image->modules) {
+		i = vec_search(symbol, &image->symbols,
+			       symbol->address <= module->end);
+		module->end += MIN(MAX_FUNCTION_BYTES,
+				   i < image->symbols.count ?
+					   image->symbols.items[i].address -
+						   module->end :
+					   UINT64_MAX);
+	}
+}
+
+struct image *image_from_kernel(void)
 {
 	FILE *file = fopen(KALLSYMS, "re");
 	struct image *image;
@@ -121,13 +156,13 @@ struct image *image_from_kernel(struct cst_session *session)
 	if (!image->symbols.count) {
 		note(KALLSYMS
 		     " hides its addresses; they need CAP_SYSLOG, and kernel.kptr_restrict below 2");
-	} else if (!session || !read_all_code(image, session)) {
-		image->text_start = image->symbols.items->address;
-		image->text_end =
-			image->aarch32 ? 1ULL << 32 :
-					 vec_last(&image->symbols)->address + 1;
-		return image;
+		image_free(image);
+		return NULL;
 	}
-	image_free(image);
-	return NULL;
+	end_modules(image);
+	image->text_start = image->symbols.items->address;
+	image->text_end = image->aarch32 ?
+				  1ULL << 32 :
+				  vec_last(&image->symbols)->address + 1;
+	return image;
 }

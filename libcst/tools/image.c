@@ -3,8 +3,13 @@
 #include "lines.h"
 
 /* From the C++ ABI, whose library OpenCSD brings in. */
-char *demangle(const char *name, char *buffer, size_t *length,
-	       int *status) __asm__("__cxa_demangle");
+char *cxa_demangle(const char *name, char *buffer, size_t *length,
+		   int *status) __asm__("__cxa_demangle");
+
+char *demangle(const char *name)
+{
+	return cxa_demangle(name, NULL, NULL, NULL);
+}
 
 struct image *image_new(const char *path, const char *build_id)
 {
@@ -28,6 +33,10 @@ void image_free(struct image *image)
 		free(symbol->name);
 		free(symbol->label);
 	}
+	vec_for_each(module, &image->modules)
+		free(module->name);
+	free(image->modules.items);
+	free(image->marks.items);
 	lines_free(image->lines);
 	free(image->fault);
 	free(image->segments.items);
@@ -60,6 +69,12 @@ void image_add_symbol(struct image *image, const char *name, uint64_t address,
 	};
 }
 
+void image_add_mark(struct image *image, enum mark_type type, uint64_t address,
+		    uint64_t bytes)
+{
+	*vec_push(&image->marks) = (struct mark){ address, bytes, type };
+}
+
 /* Of aliases, the name that a programmer would write: write, not __write. */
 static int compare_symbols(const void *a, const void *b)
 {
@@ -67,9 +82,10 @@ static int compare_symbols(const void *a, const void *b)
 
 	if (left->address != right->address)
 		return COMPARE(left->address, right->address);
-	return COMPARE(strspn(left->name, "_"), strspn(right->name, "_")) ?:
-		       COMPARE(left->rank, right->rank)			  ?:
-		       COMPARE(strlen(left->name), strlen(right->name))	  ?:
+	return COMPARE(right->asked, left->asked) ?:
+		       COMPARE(strspn(left->name, "_"), strspn(right->name, "_")) ?:
+		       COMPARE(left->rank, right->rank)			?:
+		       COMPARE(strlen(left->name), strlen(right->name)) ?:
 		       strcmp(left->name, right->name);
 }
 
@@ -120,7 +136,7 @@ const char *symbol_label(const struct symbol *symbol)
 	if (symbol->label || strncmp(symbol->name, "_Z", 2) != 0)
 		return symbol->label ?: symbol->name;
 	mangled = must(strndup(symbol->name, suffix - symbol->name));
-	plain = demangle(mangled, NULL, NULL, NULL);
+	plain = demangle(mangled);
 	((struct symbol *)symbol)->label =
 		format("%s%s", plain ?: mangled, suffix);
 	free(mangled);

@@ -30,6 +30,49 @@ struct symbol {
 	/* Only when read from a file. An indirect one picks another at run time. */
 	bool thumb;
 	bool indirect;
+	/* The user has typed this name, so it is the one to keep. */
+	bool asked;
+	/* In a capture: it is a function that was to be recorded. */
+	bool is_root;
+};
+
+/* The numbers are in captures. */
+enum mark_type {
+	/* The entry of a --function. */
+	MARK_ENTRY = 1,
+	/* What the options of these names say. */
+	MARK_RANGE,
+	MARK_EXCLUDE,
+	MARK_START,
+	MARK_STOP,
+	MARK_TRIGGER,
+	/* An image's functions have all their returns marked, if trace can safely stop there. */
+	MARK_RETURN,
+	/* And all the code that they can run, if that is known. */
+	MARK_REACH,
+	NR_MARK_TYPES,
+};
+
+/* A place in an image that a recording was asked about. */
+struct mark {
+	uint64_t address;
+	/* 0 for a single instruction. */
+	uint64_t bytes;
+	uint32_t type;
+	uint32_t reserved;
+};
+
+struct marks {
+	struct mark *items;
+	size_t count;
+	size_t room;
+};
+
+/* Where the code of one of the kernel's modules lies. */
+struct module {
+	char *name;
+	uint64_t start;
+	uint64_t end;
 };
 
 struct image {
@@ -40,6 +83,9 @@ struct image {
 	/* Once finished, sorted by address, with one for each. */
 	DECLARE_VEC(struct symbol) symbols;
 	struct symbol unnamed;
+	struct marks marks;
+	/* Of its file, if that has source lines but no build ID to know it by; else 0. */
+	uint64_t digest;
 	/* Why it has no code, or NULL. */
 	char *fault;
 	/* Made on demand by image_lines(). */
@@ -48,6 +94,9 @@ struct image {
 	uint64_t text_start;
 	uint64_t text_end;
 	bool aarch32;
+	/* Only when read from a file, and from the kernel. */
+	bool has_lines;
+	DECLARE_VEC(struct module) modules;
 };
 
 struct image *image_new(const char *path, const char *build_id);
@@ -57,12 +106,16 @@ void image_add_code(struct image *image, uint64_t address, uint64_t offset,
 /* A symbol ends at the next one, if not before. The lowest @rank names it. */
 void image_add_symbol(struct image *image, const char *name, uint64_t address,
 		      uint64_t bytes, int rank);
+void image_add_mark(struct image *image, enum mark_type type, uint64_t address,
+		    uint64_t bytes);
 void image_finish(struct image *image);
 
 const struct segment *image_segment_at(const struct image *image,
 				       uint64_t address);
 const struct segment *image_segment_at_offset(const struct image *image,
 					      uint64_t offset);
+/* For the caller to free; NULL if @name is not a mangled C++ name. */
+char *demangle(const char *name);
 /* Its name as a programmer wrote it. */
 const char *symbol_label(const struct symbol *symbol);
 /* Bytes that are not code read as zero. */
@@ -78,8 +131,11 @@ const struct symbol *image_symbol_at(const struct image *image,
 struct image *image_from_elf(const char *path, const struct mapped *file);
 /* The build ID of an ELF file, for the caller to free; NULL if it is not ELF. */
 char *elf_build_id(const struct mapped *file);
-/* Without a @session to read the code through, it has only symbols. */
-struct image *image_from_kernel(struct cst_session *session);
+/* It has only symbols, until the second function reads its code, or says why not. */
+struct image *image_from_kernel(void);
+int image_read_kernel_code(struct image *image, struct cst_session *session);
+/* What the word at @address of an ELF file points to once it is loaded, as linked; or 0. */
+uint64_t elf_pointer_at(const struct mapped *file, uint64_t address);
 
 /* Gives @fn every word of an ELF file's data that could point at its code. */
 void elf_visit_pointers(const struct mapped *file,

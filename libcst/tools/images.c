@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <elf.h>
 #include <libgen.h>
 
 #include "images.h"
@@ -83,7 +84,45 @@ static bool same_build(const char *recorded, const char *found)
 		!recorded[length + strspn(recorded + length, "0")]);
 }
 
-/* *@rebuilt gets the path of a file that has the image's name and another build ID. */
+/* The first segment has the ELF header, which says where the sections are, and so changes with strip. */
+static bool same_but_for_header(const struct segment *own,
+				const struct segment *other)
+{
+	size_t skipped = own->offset ? 0 :
+				       MIN(own->code.count, sizeof(Elf64_Ehdr));
+
+	return own->code.count == skipped ||
+	       !memcmp(own->code.items + skipped, other->code.items + skipped,
+		       own->code.count - skipped);
+}
+
+static bool same_code(const struct image *image, const struct mapped *file)
+{
+	struct image *found = image_from_elf("", file);
+	bool same = found && found->segments.count == image->segments.count;
+	const struct segment *own, *other;
+	size_t i;
+
+	for (i = 0; same && i < image->segments.count; i++) {
+		own = &image->segments.items[i];
+		other = &found->segments.items[i];
+		same = own->address == other->address &&
+		       own->code.count == other->code.count &&
+		       same_but_for_header(own, other);
+	}
+	image_free(found);
+	return same;
+}
+
+/* Without a build ID. The same code can come of other lines, so a digest is preferred. */
+static bool same_file(const struct image *image, const struct mapped *file)
+{
+	if (image->digest)
+		return image->digest == digest_of(file);
+	return image->fault || same_code(image, file);
+}
+
+/* *@rebuilt gets the path of a file that has the image's name and is another. */
 static bool search(const struct capture *capture, const struct image *image,
 		   image_file_fn *fn, void *context, char **rebuilt)
 {
@@ -95,7 +134,9 @@ static bool search(const struct capture *capture, const struct image *image,
 	vec_for_each(path, &paths) {
 		if (!taken && !map_file(*path, &file)) {
 			id = elf_build_id(&file);
-			if (id && same_build(image->build_id, id))
+			if (id && (*image->build_id ?
+					   same_build(image->build_id, id) :
+					   same_file(image, &file)))
 				taken = fn(&file, context);
 			else if (id && !*rebuilt &&
 				 !strcmp(last_name(*path),
@@ -117,8 +158,9 @@ bool image_find_files(const struct capture *capture, const struct image *image,
 	bool taken = search(capture, image, fn, context, &rebuilt);
 
 	if (!taken && rebuilt)
-		note("%s is not the file that ran: its build ID differs, so its source lines are not used",
-		     rebuilt);
+		note("%s is not the file that ran: its %s, so its source lines are not used",
+		     rebuilt,
+		     *image->build_id ? "build ID differs" : "contents differ");
 	free(rebuilt);
 	return taken;
 }

@@ -6,10 +6,6 @@
 #include "image.h"
 
 #define A64_BYTES 4
-/* The instructions that Linux turns into SIGTRAP. */
-#define A64_BREAKPOINT 0xd4200000
-#define A32_BREAKPOINT 0xe7f001f0
-#define T32_BREAKPOINT 0xde01
 
 enum insn_type {
 	INSN_OTHER,
@@ -28,7 +24,7 @@ enum insn_type {
 
 struct insn {
 	enum insn_type type;
-	/* Whether a direct branch is a call. */
+	/* Whether a branch is a call. */
 	bool links;
 	/* Whether a branch or a return may fall through. */
 	bool conditional;

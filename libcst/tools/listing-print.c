@@ -403,12 +403,8 @@ void listing_print(struct listing *listing, const struct entry *entry,
 {
 	struct view *view = &listing->seen;
 
-	if (!view->scope.kernel || view->scope.space != entry->space ||
-	    view->scope.begin_ns != entry->begin_ns ||
-	    view->scope.end_ns != entry->end_ns)
-		*view = (struct view){ { entry->space,
-					 &listing->flow.capture->kernel,
-					 entry->begin_ns, entry->end_ns } };
+	if (!scope_equals(&view->scope, &entry->scope))
+		*view = (struct view){ entry->scope };
 	print_heading(listing, entry);
 	if (entry->type == ENTRY_ELEMENT)
 		print_element(listing, entry, skipped);

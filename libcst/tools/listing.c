@@ -49,9 +49,7 @@ static void add(struct flow *flow, struct entry entry)
 	entry.trace_id = stream ? stream->trace_id : 0;
 	entry.pid = flow->self->thread.pid;
 	entry.tid = flow->self->thread.tid;
-	entry.space = flow->view.scope.space;
-	entry.begin_ns = flow->view.scope.begin_ns;
-	entry.end_ns = flow->view.scope.end_ns;
+	entry.scope = flow->view.scope;
 	entry.depth = flow->self->open.count;
 	if (entry.type != ENTRY_ELEMENT)
 		entry.element.time = flow->self->time;

@@ -34,9 +34,7 @@ struct entry {
 	unsigned int trace_id;
 	uint32_t pid;
 	uint32_t tid;
-	const struct space *space;
-	uint64_t begin_ns;
-	uint64_t end_ns;
+	struct scope scope;
 
 	const struct symbol *function;
 	size_t depth;

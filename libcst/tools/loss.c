@@ -37,7 +37,7 @@ static const struct {
 	[LOSS_MAPPINGS] = { "mappings",
 			    "the recorder fell behind, so some code has no known file" },
 	[LOSS_REENTERED] = { "reentered",
-			     "the function was entered from within itself, and trace stopped at the inner return; record with --trim-only" },
+			     "the function was entered from within itself, and trace stopped at the inner return; record it again with this cst" },
 	[LOSS_MISSED] = { "missed",
 			  "these windows ended unseen between two polls; a longer --window misses fewer" },
 	[LOSS_UNLATCHED] = { "unlatched",
@@ -48,6 +48,8 @@ static const struct {
 			     "the kernel reported this much trace, and its recorder did not write it to the file" },
 	[LOSS_BLIND] = { "blind",
 			 "nothing was traced while the buffer was swapped or a snapshot saved; --lossless makes the program wait for a swap" },
+	[LOSS_UNFINISHED] = { "unfinished",
+			      "the program, or a process that it started, was still running when the recording ended" },
 };
 
 enum loss_kind loss_of_cause(enum cst_loss_cause cause)
@@ -116,6 +118,8 @@ static void print_place(FILE *out, const struct loss *loss)
 		fputs("size unknown", out);
 	else
 		fprintf(out, "%" PRIu64 " %s", loss->amount, unit(loss));
+	if (loss->kind == LOSS_UNFINISHED || loss->kind == LOSS_MAPPINGS)
+		return;
 	fprintf(out, ", at byte %" PRIu64 " of ", loss->position);
 	if (loss->trace_id >= 0)
 		fprintf(out, "ID 0x%02x in ", loss->trace_id);

@@ -27,6 +27,7 @@ enum loss_kind {
 	LOSS_SEAM,
 	LOSS_NOT_SAVED,
 	LOSS_BLIND,
+	LOSS_UNFINISHED,
 };
 
 /**

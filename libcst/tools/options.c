@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* The arguments of options, and what follows them. */
 #include <stdio.h>
+#include <unistd.h>
 
 #include "cli.h"
+#include "cstfile.h"
 #include "numbers.h"
 
 int next_option_among(int argc, char **argv, const char *letters,
@@ -35,6 +37,16 @@ const char *only_operand(int argc, char **argv, const char *what)
 		usage_error("%s is missing", what);
 	no_operands(argc, argv);
 	return operand;
+}
+
+const char *capture_operand(int argc, char **argv)
+{
+	if (optind < argc)
+		return only_operand(argc, argv, "INPUT");
+	if (access(DEFAULT_CAPTURE, F_OK))
+		usage_error("INPUT is missing, and there is no " DEFAULT_CAPTURE
+			    " here");
+	return DEFAULT_CAPTURE;
 }
 
 uint64_t option_number(const char *option, const char *text, uint64_t min,

@@ -11,8 +11,10 @@ struct region {
 	uint64_t start;
 	uint64_t bytes;
 	uint64_t offset;
+	uint64_t device;
 	uint64_t inode;
 	char *path;
+	bool writable;
 };
 
 struct regions {
@@ -25,7 +27,9 @@ struct regions {
 struct regions regions_read(pid_t pid);
 void regions_release(struct regions *regions);
 
-/* A path to the file that is mapped, for the caller to free, or NULL. */
-char *region_file(pid_t pid, const struct region *region);
+/* Returns a descriptor of the inode that was mapped, or -1. Its contents may be newer. */
+int region_open(pid_t pid, const struct region *region);
+/* Whether the process has that inode mapped there still. */
+bool region_is_mapped(pid_t pid, const struct region *region);
 
 #endif /* CST_PROCMAPS_H */

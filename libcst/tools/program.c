@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Addresses are random until the exec, and the session needs them before the
- * first instruction. ptrace holds the program in between, and then lets go.
+ * The session is to begin with the program's first instruction, and not with cst's own
+ * code before the exec. ptrace holds the program there, and then lets go.
  */
-#include <elf.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -12,7 +11,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "insn.h"
 #include "program.h"
 #include "util.h"
 
@@ -59,70 +57,12 @@ int program_attach(struct program *program, pid_t pid)
 
 	*program = (struct program){ .name = "the process",
 				     .pid = pid,
-				     .libraries_loaded = true };
+				     .attached = true };
 	if (fd < 0 && errno == EINVAL)
 		return fail("%d is a thread; --pid takes its process", pid);
 	if (fd < 0)
 		return fail("process %d: %s", pid, strerror(errno));
-	program->pidfd = fd;
-	return 0;
-}
-
-static bool is_32_bit(pid_t pid)
-{
-	char *path = format("/proc/%d/exe", pid);
-	struct mapped file = {};
-	bool narrow = !map_file(path, &file) && file.bytes > EI_CLASS &&
-		      file.data[EI_CLASS] == ELFCLASS32;
-
-	unmap_file(&file);
-	free(path);
-	return narrow;
-}
-
-static uint64_t entry_point(pid_t pid, size_t word_bytes)
-{
-	char *path = format("/proc/%d/auxv", pid);
-	FILE *file = fopen(path, "re");
-	uint64_t type = 0, value = 0, entry = 0;
-
-	while (file && fread(&type, word_bytes, 1, file) &&
-	       fread(&value, word_bytes, 1, file))
-		if (type == AT_ENTRY)
-			entry = value;
-	if (file)
-		fclose(file);
-	free(path);
-	return entry;
-}
-
-int program_load_libraries(struct program *program)
-{
-	pid_t pid = program->pid;
-	bool narrow = is_32_bit(pid);
-	unsigned long entry = entry_point(pid, narrow ? 4 : 8);
-	unsigned long breakpoint = !narrow   ? A64_BREAKPOINT :
-				   entry & 1 ? T32_BREAKPOINT :
-					       A32_BREAKPOINT;
-	long original;
-
-	if (program->libraries_loaded)
-		return 0;
-	program->libraries_loaded = true;
-	entry &= ~1UL;
-	errno = 0;
-	original = ptrace(PTRACE_PEEKTEXT, pid, entry, 0L);
-	if (errno || ptrace(PTRACE_POKETEXT, pid, entry, breakpoint) ||
-	    ptrace(PTRACE_CONT, pid, 0L, 0L))
-		return fail("cannot stop %s at its entry point: %s",
-			    program->name, strerror(errno));
-	if (await_trap(program))
-		return fail("%s ended while its libraries were being loaded",
-			    program->name);
-	/* The trap leaves the PC at the breakpoint. */
-	if (ptrace(PTRACE_POKETEXT, pid, entry, original))
-		return fail("cannot restore the entry point of %s: %s",
-			    program->name, strerror(errno));
+	close(fd);
 	return 0;
 }
 
@@ -135,24 +75,24 @@ int program_release(struct program *program)
 	return 0;
 }
 
-bool program_ended(struct program *program)
+void program_check(struct program *program)
 {
 	int status;
-	pid_t pid = waitpid(program->pid, &status, WNOHANG);
 
-	if (pid > 0 && WIFSIGNALED(status))
+	if (program->ended || waitpid(program->pid, &status, WNOHANG) <= 0)
+		return;
+	program->ended = true;
+	program->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) :
+						WEXITSTATUS(status);
+	if (WIFSIGNALED(status))
 		note("%s was killed by signal %d (%s)", program->name,
 		     WTERMSIG(status), strsignal(WTERMSIG(status)));
-	else if (pid > 0 && WEXITSTATUS(status))
-		note("%s exited with status %d", program->name,
-		     WEXITSTATUS(status));
-	return pid != 0;
+	else if (program->status)
+		note("%s exited with status %d", program->name, program->status);
 }
 
 void program_abandon(struct program *program)
 {
-	if (program->pidfd)
-		close(program->pidfd);
 	if (!program->held)
 		return;
 	kill(program->pid, SIGKILL);

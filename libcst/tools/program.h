@@ -10,9 +10,13 @@ struct program {
 	const char *name;
 	pid_t pid;
 	bool held;
-	bool libraries_loaded;
-	/* For a process that ran already: readable once it has ended. Else 0. */
-	int pidfd;
+	/* It ran already. */
+	bool attached;
+	/* It has been given a signal that asks it to end. */
+	bool interrupted;
+	bool ended;
+	/* Once it has ended: its exit status, or 128 plus the signal that killed it. */
+	int status;
 };
 
 /* All of these say why if they fail. */
@@ -23,15 +27,12 @@ int program_spawn(struct program *program, char **argv);
 /* A process that cst has not started is never held, signalled or waited for. */
 int program_attach(struct program *program, pid_t pid);
 
-/* Lets the dynamic loader run, and holds the program at its entry point. */
-int program_load_libraries(struct program *program);
-
 int program_release(struct program *program);
 
-/* Whether the program has ended; if it failed, says how. */
-bool program_ended(struct program *program);
+/* Notes whether the program has ended; if it failed, says how. */
+void program_check(struct program *program);
 
-/* Kills the program if it is still held, and lets go of it. */
+/* Kills the program if it is still held. */
 void program_abandon(struct program *program);
 
 #endif /* CST_PROGRAM_H */

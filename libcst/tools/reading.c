@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "numbers.h"
 #include "reading.h"
+#include "symbol-match.h"
 
 enum {
 	READ_CORE = 0x1000,
@@ -81,7 +82,7 @@ static bool selection_option(struct selection *selection, int option,
 	else if (option == READ_TO)
 		selection->to = text;
 	else if (option == READ_FUNCTION)
-		selection->function = text;
+		names_split(&selection->functions, (char *)text);
 	else if (option == READ_PID)
 		selection->id = option_number("--pid", text, 1, INT32_MAX);
 	else
@@ -134,4 +135,5 @@ void reading_release(struct reading *reading)
 	free(reading->input.regs.items);
 	free(reading->input.images.items);
 	free(reading->selection.cpus.items);
+	free(reading->selection.functions.items);
 }

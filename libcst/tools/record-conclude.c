@@ -123,7 +123,7 @@ int record_check_whole(const char *path)
 
 	if (!flow.capture)
 		return -1;
-	ret = flow_run(&flow) ?: losses_forbid(&flow.capture->losses);
+	ret = flow_run(&flow) ?: capture_forbid_losses(flow.capture);
 	flow_release(&flow);
 	capture_free(flow.capture);
 	return ret;

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* From the places that the options of "cst record" name to filters. */
-#include "extent.h"
-#include "locate.h"
+/* The places that the options of "cst record" name: before the program runs, and after. */
+#include <sys/stat.h>
+
+#include "capture.h"
+#include "procmaps.h"
 #include "record.h"
 
 static const char *const filter_names[] = {
@@ -10,143 +12,165 @@ static const char *const filter_names[] = {
 	[CST_FILTER_TRIGGER] = "trigger",
 };
 
-bool record_has_filter(const struct record_options *options,
-		       enum cst_filter_type type)
+static bool is_point(enum mark_type type)
 {
-	vec_for_each(filter, &options->filters)
-		if (filter->type == type)
-			return true;
-	return false;
+	return type == MARK_START || type == MARK_STOP || type == MARK_TRIGGER;
 }
 
-static int add_filter(struct record_builder *builder, enum cst_filter_type type,
-		      uint64_t address, uint64_t bytes)
+/* A session by CPU has one set of filters, so those are at the addresses of the program. */
+static void place_points(struct record_places *places,
+			 const struct image *image, pid_t pid)
 {
-	json_object *object = append_object(builder->filters);
-	unsigned int comparators = bytes ? 2 : 1;
+	struct regions regions = regions_read(pid);
+	const struct segment *segment;
+	uint64_t offset;
 
-	put_text(object, "type", filter_names[type]);
-	put_address(object, "address", address);
-	put_number(object, "bytes", bytes);
-	if (comparators > builder->free_comparators)
-		comparators = builder->free_comparators;
-	builder->free_comparators -= comparators;
-	if (cst_request_add_filter(builder->request, type, address, bytes))
-		return fail("more than %d filters", CST_MAX_FILTERS);
-	return 0;
-}
-
-static int find(struct record_builder *builder, const char *text,
-		struct location *location)
-{
-	return locate(builder->program,
-		      builder->options->flags & CST_SESSION_KERNEL, text,
-		      location);
-}
-
-/* The address of @text now, and how much of its function lies from there on. */
-static int find_span(struct record_builder *builder, const char *text,
-		     uint64_t *address, uint64_t *bytes)
-{
-	struct location at;
-
-	if (find(builder, text, &at))
-		return -1;
-	*address = at.address + at.bias;
-	*bytes = at.function->bytes ? at.function->address +
-					      at.function->bytes - at.address :
-				      0;
-	location_release(&at);
-	return 0;
-}
-
-/* A range is a function, or "FIRST..LAST" with both instructions included. */
-static int add_option(struct record_builder *builder,
-		      const struct filter_option *option)
-{
-	bool is_range = option->type == CST_FILTER_INCLUDE ||
-			option->type == CST_FILTER_EXCLUDE;
-	char *dots = is_range ? strstr(option->text, "..") : NULL;
-	uint64_t first, last, bytes;
-
-	if (dots)
-		*dots = '\0';
-	if (find_span(builder, option->text, &first, &bytes))
-		return -1;
-	if (dots) {
-		if (find_span(builder, dots + 2, &last, &bytes))
-			return -1;
-		if (last < first)
-			return fail("the range %s..%s ends before it begins",
-				    option->text, dots + 2);
-		bytes = last - first + 1;
+	vec_for_each(mark, &image->marks) {
+		segment = image_segment_at(image, mark->address);
+		offset = segment ? mark->address - segment->address +
+					   segment->offset :
+				   0;
+		vec_for_each(region, &regions)
+			if (segment && is_point(mark->type) &&
+			    !strcmp(region->path, image->path) &&
+			    offset - region->offset < region->bytes)
+				*vec_push(&places->planner.first.marks) =
+					(struct mark){ region->start + offset -
+							       region->offset,
+						       0, mark->type };
 	}
-	if (is_range && !bytes)
-		return fail("no symbol says where %s ends; give FIRST..LAST",
-			    option->text);
-	return add_filter(builder, option->type, first, is_range ? bytes : 0);
+	regions_release(&regions);
 }
 
-static int add_function(struct record_builder *builder,
-			const struct location *at, json_object *description)
+/* A mistake in a place is best found before the program runs. *@image may stay NULL. */
+static int look_in_program(struct record_places *places, pid_t pid,
+			   struct image **image)
 {
-	const struct record_options *options = builder->options;
-	uint64_t stops[CST_MAX_FILTERS];
-	size_t i, nr_stops = 0;
-	json_object *object;
+	char *link = format("/proc/%d/exe", pid);
+	char *path = realpath(link, NULL);
+	struct mapped file = {};
+	struct stat status;
+	int ret = 0;
 
-	if (at->function->bytes && at->function->address != at->address)
-		return fail("%s is inside %s, not at its entry; --start takes any instruction",
-			    options->function, at->function->name);
-	if (add_filter(builder, CST_FILTER_START, at->address + at->bias, 0))
-		return -1;
-	if (!options->trim_only && at->file.bytes)
-		nr_stops = function_stops(at->image, &at->file, at->function,
-					  at->in_library, stops,
-					  builder->free_comparators);
-	for (i = 0; i < nr_stops; i++)
-		if (add_filter(builder, CST_FILTER_STOP, stops[i] + at->bias, 0))
-			return -1;
+	if (!stat(link, &status) && !map_file(link, &file)) {
+		places->wishes.device = status.st_dev;
+		places->wishes.inode = status.st_ino;
+		*image = image_from_elf(path ?: link, &file);
+	}
+	if (*image)
+		ret = wishes_mark(&places->wishes, *image, &file, true);
+	if (*image && !(places->planner.flags & CST_SESSION_PROCESS))
+		place_points(places, *image, pid);
+	unmap_file(&file);
+	free(path);
+	free(link);
+	return ret;
+}
 
-	object = put_object(description, "function");
-	put_text(object, "name", options->function);
-	put_address(object, "address", at->address + at->bias);
-	put_number(object, "stops", nr_stops);
+/* A name may yet come with a library or a module; but by CPU, filters cannot change. */
+static int check_found(const struct record_places *places, struct image *program)
+{
+	unsigned int flags = places->planner.flags;
+	bool may_change = (flags & CST_SESSION_PROCESS) &&
+			  (flags & CST_SESSION_USER);
+	struct image *images[2];
+	size_t count = 0;
+
+	if (program)
+		images[count++] = program;
+	if (places->kernel)
+		images[count++] = places->kernel;
+	vec_for_each(wish, &places->wishes.all)
+		if (!wish->found && (!wish->first.name ||
+				     (is_point(wish->type) && !may_change)))
+			return wish_fail_absent(wish, images, count);
 	return 0;
+}
+
+int record_places_find(struct record_places *places, unsigned int flags,
+		       pid_t pid)
+{
+	struct image *program = NULL;
+	int ret = 0;
+
+	places->planner.wishes = &places->wishes;
+	places->planner.flags = flags;
+	if (places->wishes.all.count && pid && (flags & CST_SESSION_USER))
+		ret = look_in_program(places, pid, &program);
+	if (!ret && (flags & CST_SESSION_KERNEL)) {
+		places->kernel = image_from_kernel();
+		ret = places->kernel ? wishes_mark(&places->wishes,
+						   places->kernel, NULL, true) :
+				       -1;
+	}
+	if (!ret && places->kernel)
+		vec_for_each(mark, &places->kernel->marks)
+			*vec_push(&places->planner.first.marks) =
+				(struct mark){ mark->address, mark->bytes,
+					       mark->type, UINT32_MAX };
+	ret = ret ?: check_found(places, program);
+	image_free(program);
+	return ret;
 }
 
 /* The program may have a function of that name too. */
-static int add_panic(struct record_builder *builder)
+static void stop_at_panic(struct record_places *places)
 {
-	struct image *kernel = image_from_kernel(NULL);
-	uint64_t address = 0;
-
-	if (!kernel)
-		return -1;
-	vec_for_each(symbol, &kernel->symbols)
+	vec_for_each(symbol, &places->kernel->symbols)
 		if (!strcmp(symbol->name, "panic"))
-			address = symbol->address;
-	image_free(kernel);
-	return address ? add_filter(builder, CST_FILTER_TRIGGER, address, 0) : 0;
+			*vec_push(&places->planner.first.marks) =
+				(struct mark){ symbol->address, 0,
+					       MARK_TRIGGER };
 }
 
-/* The function comes last, as its stops take the comparators that are left. */
 int record_add_filters(struct record_builder *builder, json_object *description)
 {
-	struct location at;
-	int ret;
+	struct record_places *places = builder->places;
+	json_object *object, *list = put_array(description, "filters");
+	const struct cst_filter *filter;
+	struct filters filters;
 
-	builder->filters = put_array(description, "filters");
-	vec_for_each(option, &builder->options->filters)
-		if (add_option(builder, option))
-			return -1;
-	if (builder->stop_at_panic && add_panic(builder))
+	wishes_describe(&places->wishes, description);
+	if (builder->stop_at_panic)
+		stop_at_panic(places);
+	if (planner_compose(&places->planner, &places->planner.first, &filters))
 		return -1;
-	if (!builder->options->function)
-		return 0;
-	if (find(builder, builder->options->function, &at))
-		return -1;
-	ret = add_function(builder, &at, description);
-	location_release(&at);
+	for (filter = filters.items; filter < filters.items + filters.count;
+	     filter++) {
+		object = append_object(list);
+		put_text(object, "type", filter_names[filter->type]);
+		put_address(object, "address", filter->address);
+		put_number(object, "bytes", filter->bytes);
+		if (cst_request_add_filter(builder->request, filter->type,
+					   filter->address, filter->bytes))
+			return fail("more than %d filters", CST_MAX_FILTERS);
+	}
+	return 0;
+}
+
+int record_places_conclude(const struct record_places *places, const char *path)
+{
+	struct capture *capture = NULL;
+	int ret = 0;
+
+	vec_for_each(wish, &places->wishes.all) {
+		if (wish->found)
+			continue;
+		/* The capture has the names of all the code that was there. */
+		if (!ret && is_regular_file(path))
+			capture = capture_open_any(path, NULL);
+		ret = wish_fail_absent(wish,
+				       capture ? capture->images.items : NULL,
+				       capture ? capture->images.count : 0);
+	}
+	if (capture)
+		capture_free(capture);
 	return ret;
+}
+
+void record_places_release(struct record_places *places)
+{
+	image_free(places->kernel);
+	planner_release(&places->planner);
+	wishes_release(&places->wishes);
 }

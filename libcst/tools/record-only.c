@@ -2,6 +2,7 @@
 /* What a build without decoders does where recording would use them. */
 #include "bus-input.h"
 #include "record.h"
+#include "recover.h"
 
 int record_check_empty(const struct record_options *options,
 		       uint64_t trace_bytes)

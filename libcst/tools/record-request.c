@@ -27,16 +27,17 @@ static void survey_sources(struct record_builder *builder,
 			   const struct cst_topology *topo)
 {
 	const struct cst_component_desc *comp;
+	struct planner *planner = &builder->places->planner;
 	unsigned int i;
 
 	builder->features = UINT_MAX;
-	builder->free_comparators = CST_MAX_FILTERS;
+	planner->comparators = CST_MAX_FILTERS;
 	topology_for_each(comp, i, topo) {
 		if (comp->cpu < 0 || !(comp->status & CST_STATUS_VERIFIED))
 			continue;
 		builder->features &= comp->features;
-		if (comp->nr_comparators < builder->free_comparators)
-			builder->free_comparators = comp->nr_comparators;
+		planner->comparators =
+			MIN(planner->comparators, comp->nr_comparators);
 	}
 }
 
@@ -129,20 +130,25 @@ static int fill_request(struct record_builder *builder)
 	return 0;
 }
 
+static bool is_in_memory(const struct record_builder *builder,
+			 const struct cst_topology *topo)
+{
+	return builder->sink ? builder->sink->kind == CST_KIND_TMC_ETR :
+			       topology_has(topo, CST_KIND_TMC_ETR);
+}
+
 /* Swapping a small sink without making the program wait would lose most of the trace. */
 static enum record_mode default_mode(const struct record_builder *builder,
 				     const struct cst_topology *topo)
 {
 	const struct record_options *options = builder->options;
-	bool in_memory = builder->sink ?
-				 builder->sink->kind == CST_KIND_TMC_ETR :
-				 topology_has(topo, CST_KIND_TMC_ETR);
 
 	if (!options->pid && (options->flags & CST_SESSION_PROCESS) &&
 	    !(options->flags & CST_SESSION_KERNEL))
 		return RECORD_LOSSLESS;
-	return in_memory || options->strobe_cycles ? RECORD_STREAM :
-						     RECORD_STOP_WHEN_FULL;
+	return is_in_memory(builder, topo) || options->strobe_cycles ?
+		       RECORD_STREAM :
+		       RECORD_STOP_WHEN_FULL;
 }
 
 static void describe_mode(const struct record_options *options,
@@ -220,13 +226,15 @@ static bool can_trigger_in_band(const struct record_builder *builder,
 
 struct cst_session *record_open_session(const struct record_options *options,
 					const struct cst_topology *topo,
+					struct record_places *places,
 					struct program *program,
 					json_object *description)
 {
 	struct record_builder builder = { .options = options,
+					  .places = places,
 					  .program = program,
 					  .flags = options->flags };
-	bool crossed, triggered = record_has_filter(options, CST_FILTER_TRIGGER);
+	bool crossed, triggered = places->wishes.has[MARK_TRIGGER];
 	struct cst_session *session = NULL;
 
 	survey_sources(&builder, topo);
@@ -242,6 +250,14 @@ struct cst_session *record_open_session(const struct record_options *options,
 		(crossed || (builder.features & CST_FEATURE_TRIGGER));
 	if (crossed && (triggered || builder.stop_at_panic))
 		builder.flags |= CST_SESSION_CROSS_TRIGGER;
+	if (options->flags & CST_SESSION_PROCESS)
+		builder.flags |= CST_SESSION_NOTICES;
+	/* A call in the kernel can sleep, and must not take in what the CPU runs meanwhile. */
+	else if (places->wishes.has[MARK_ENTRY])
+		builder.flags |= CST_SESSION_THREADS;
+	places->wishes.tight = !is_in_memory(&builder, topo) ||
+			       (options->mode ?: default_mode(&builder, topo)) !=
+				       RECORD_LOSSLESS;
 	builder.request = must(cst_request_new(builder.flags));
 	if (!fill_request(&builder) &&
 	    !record_add_filters(&builder, description))

@@ -9,41 +9,45 @@
 #include "bus-record.h"
 #include "flight.h"
 #include "loss.h"
-#include "record.h"
+#include "record-code.h"
 #include "signals.h"
-#include "tasks.h"
 
 /* Their places among the descriptors that are polled. */
 #define POLL_SIGNALS 0
-#define POLL_PROCESS 1
+#define POLL_CODE    1
 
 /* A bus's ring wakes its reader too seldom for a threshold. */
 #define THRESHOLD_POLL_MS 1
+/* If the program's children go on for longer than this without it, the user is told. */
+#define ORPHANS_MS 1000
 
 struct recorder {
 	const struct record_options *options;
+	struct record_places *places;
 	struct cst_session *session;
 	/* That of the bus probes, or NULL. */
 	struct cst_session *bus;
+	/* Without a PID if only CPUs are traced. */
 	struct program *program;
 	json_object *description;
 	struct writer writer;
-	struct tasks tasks;
+	struct record_code code;
 	/* Without a session unless the recording is circular. */
 	struct flight flight;
 	DECLARE_VEC(struct pollfd) polled;
 	/* The kinds of loss that the user has been told of, as bits. */
 	unsigned int losses_noted;
 	bool failed;
+	/* No followed thread is left. */
+	bool all_ended;
+	/* When to say that the program's children go on; or 0. */
+	uint64_t orphans_ns;
 	/* Readable once the sessions have been read to their end. */
 	int done;
 };
 
-static void note_loss(struct recorder *recorder,
-		      const struct cst_record_loss *record)
+static void note_loss(struct recorder *recorder, enum loss_kind kind)
 {
-	enum loss_kind kind = loss_of_cause(record->cause);
-
 	if (!(recorder->losses_noted & 1U << kind))
 		note("loss (%s): %s", loss_name(kind), loss_meaning(kind));
 	recorder->losses_noted |= 1U << kind;
@@ -69,7 +73,7 @@ static void take(struct recorder *recorder, struct cst_session *session,
 	else
 		writer_record(&recorder->writer, session, record);
 	if (record->type == CST_RECORD_LOSS)
-		note_loss(recorder, &record->loss);
+		note_loss(recorder, loss_of_cause(record->loss.cause));
 	if (session == recorder->bus &&
 	    flight_see_bus(&recorder->flight, record))
 		recorder->failed = true;
@@ -111,7 +115,7 @@ static int watch_all(struct recorder *recorder)
 	if (fd < 0)
 		return -1;
 	watch(recorder, fd);
-	watch(recorder, recorder->program->pidfd ?: -1);
+	watch(recorder, recorder->code.over);
 	watch(recorder, recorder->flight.signals ?: -1);
 	watch(recorder, cst_session_fd(recorder->session));
 	if (recorder->bus)
@@ -119,18 +123,24 @@ static int watch_all(struct recorder *recorder)
 	return 0;
 }
 
-/* Returns whether the program has ended, or the user has had enough. */
+/* Returns whether the user has had enough. */
 static bool await(struct recorder *recorder, int timeout_ms)
 {
 	struct program *program = recorder->program;
 	struct pollfd *polled = recorder->polled.items;
+	eventfd_t news;
 
 	if (poll(polled, recorder->polled.count, timeout_ms) <= 0)
 		return false;
-	return polled[POLL_PROCESS].revents ||
-	       (polled[POLL_SIGNALS].revents &&
-		signals_end_recording(polled[POLL_SIGNALS].fd,
-				      program->pidfd ? NULL : program));
+	if (polled[POLL_CODE].revents &&
+	    !eventfd_read(polled[POLL_CODE].fd, &news)) {
+		recorder->failed |= news >= RECORD_CODE_FAILED;
+		recorder->all_ended = news < RECORD_CODE_FAILED;
+	}
+	return polled[POLL_SIGNALS].revents &&
+	       signals_end_recording(polled[POLL_SIGNALS].fd,
+				     recorder->options->argv[0] ? program :
+								  NULL);
 }
 
 static void steer_flight(struct recorder *recorder, bool drained)
@@ -144,45 +154,60 @@ static void steer_flight(struct recorder *recorder, bool drained)
 
 static int timeout_ms(const struct recorder *recorder, uint64_t end_ns)
 {
-	uint64_t left_ms = (end_ns - MIN(end_ns, now_ns())) / 1000000 + 1;
+	uint64_t next_ns = MIN(end_ns, recorder->orphans_ns ?: UINT64_MAX);
+	uint64_t left_ms = (next_ns - MIN(next_ns, now_ns())) / 1000000 + 1;
 
 	return (int)MIN(left_ms, recorder->options->above ? THRESHOLD_POLL_MS :
 							    INT32_MAX);
 }
 
-static bool must_stop(const struct recorder *recorder, uint64_t end_ns)
+static bool sink_has_stopped(const struct recorder *recorder)
 {
-	return recorder->failed || recorder->writer.failed ||
-	       now_ns() >= end_ns ||
-	       (recorder->program->pidfd && flight_is_over(&recorder->flight));
+	return flight_is_over(&recorder->flight) ||
+	       (recorder->losses_noted & 1U << LOSS_FULL);
+}
+
+/* A program that cst has started is waited for in any case, as its status is wanted. */
+static bool is_finished(const struct recorder *recorder)
+{
+	const struct record_options *options = recorder->options;
+
+	if (options->argv[0] && !recorder->program->ended)
+		return false;
+	return recorder->all_ended || sink_has_stopped(recorder) ||
+	       (options->argv[0] && !(options->flags & CST_SESSION_PROCESS));
+}
+
+static void mind_orphans(struct recorder *recorder)
+{
+	if (recorder->program->ended && !recorder->orphans_ns)
+		recorder->orphans_ns = now_ns() + ORPHANS_MS * 1000000ULL;
+	if (!recorder->orphans_ns || now_ns() < recorder->orphans_ns)
+		return;
+	note("%s has ended, and what it started is still being traced; Ctrl-C twice ends the recording",
+	     recorder->program->name);
+	recorder->orphans_ns = UINT64_MAX;
 }
 
 static void follow_program(struct recorder *recorder)
 {
 	uint64_t duration_ns = recorder->options->duration_ns;
 	uint64_t end_ns = duration_ns ? now_ns() + duration_ns : UINT64_MAX;
+	const struct program *program = recorder->program;
 	bool more;
 
+	if (!program->pid && !duration_ns)
+		note("recording until a signal; Ctrl-C ends it");
 	do {
 		more = drain(recorder);
 		steer_flight(recorder, !more);
-		if (must_stop(recorder, end_ns)) {
-			note("the recording ends here; %s runs on",
-			     recorder->program->name);
-			return;
-		}
+		if (is_finished(recorder) || recorder->failed ||
+		    recorder->writer.failed || now_ns() >= end_ns)
+			break;
+		mind_orphans(recorder);
 	} while (!await(recorder, more ? 0 : timeout_ms(recorder, end_ns)));
-}
-
-/* After a reset there is no kernel of this boot to ask. */
-static int write_kernel(struct recorder *recorder, bool beforehand)
-{
-	const struct record_options *options = recorder->options;
-
-	if (!(options->flags & CST_SESSION_KERNEL) ||
-	    beforehand != options->recoverable)
-		return 0;
-	return tasks_write_kernel(&recorder->writer, recorder->session);
+	if (program->pid && !program->ended && !recorder->all_ended)
+		note("the recording ends here; %s runs on", program->name);
 }
 
 static int begin(struct recorder *recorder)
@@ -190,9 +215,8 @@ static int begin(struct recorder *recorder)
 	struct cst_error err;
 
 	writer_session(&recorder->writer, recorder->description);
-	if (recorder->options->flags & CST_SESSION_USER)
-		tasks_write_present(&recorder->tasks, 0);
-	if (write_kernel(recorder, true))
+	if (record_code_begin(&recorder->code, recorder->places,
+			      recorder->session))
 		return -1;
 	if (recorder->options->recoverable)
 		writer_make_durable(&recorder->writer);
@@ -222,7 +246,7 @@ static void *read_sessions(void *context)
 	return NULL;
 }
 
-/* Two threads, since a stream fills its ring in less time than a library takes to save. */
+/* Two threads, since other processes fill the ring while one waits for its code to be saved. */
 static int follow(struct recorder *recorder)
 {
 	pthread_t reader;
@@ -236,9 +260,25 @@ static int follow(struct recorder *recorder)
 	error = pthread_create(&reader, NULL, read_sessions, recorder);
 	if (error)
 		return fail("cannot start a thread: %s", strerror(error));
-	if (recorder->tasks.writer)
-		tasks_follow(&recorder->tasks, recorder->done);
+	record_code_follow(&recorder->code, recorder->done);
 	return -pthread_join(reader, NULL);
+}
+
+/* A process that ran before the recording is expected to run after it too. */
+static void describe_end(struct recorder *recorder)
+{
+	const struct record_options *options = recorder->options;
+	bool unfinished = options->argv[0] &&
+			  (options->flags & CST_SESSION_PROCESS) &&
+			  !recorder->all_ended && !sink_has_stopped(recorder);
+
+	put_bool(recorder->description, "unfinished", unfinished);
+	put_bool(recorder->description, "ranged",
+		 recorder->places->planner.used_ranges);
+	if (unfinished)
+		note_loss(recorder, LOSS_UNFINISHED);
+	if (record_code_has_lost(&recorder->code))
+		note_loss(recorder, LOSS_MAPPINGS);
 }
 
 /* The session runs. Whatever fails from here on, the capture is finished. */
@@ -248,11 +288,14 @@ static int capture(struct recorder *recorder)
 
 	if (ret)
 		stop(recorder);
-	/* After the code, so that a file which is cut within this can still be decoded. */
+	/* The code first, so that a file which is cut within the trace can still be decoded. */
+	if (record_code_finish(&recorder->code))
+		ret = -1;
 	while (drain(recorder))
 		continue;
+	describe_end(recorder);
 	/* A CPU that has been offline meanwhile no longer stalls. */
-	if (write_kernel(recorder, false) || recorder->failed ||
+	if (recorder->failed ||
 	    record_describe(recorder->session, recorder->description))
 		ret = -1;
 	/* Without it nothing else can be read, so the file has it twice. */
@@ -287,12 +330,10 @@ static int open_bus(struct recorder *recorder)
 
 static int prepare(struct recorder *recorder)
 {
-	unsigned int flags = recorder->options->flags;
-	pid_t pid = flags & CST_SESSION_PROCESS ? recorder->program->pid : -1;
 	struct cst_error err;
 
-	if ((flags & CST_SESSION_USER) &&
-	    tasks_open(&recorder->tasks, pid, &recorder->writer))
+	if (record_code_open(&recorder->code, recorder->places,
+			     recorder->session, &recorder->writer))
 		return -1;
 	if (recorder->options->bus.probes.count && open_bus(recorder))
 		return -1;
@@ -312,10 +353,12 @@ static int prepare(struct recorder *recorder)
 }
 
 int record_run(const struct record_options *options,
-	       struct cst_session *session, struct program *program,
-	       json_object *description, uint64_t *trace_bytes)
+	       struct record_places *places, struct cst_session *session,
+	       struct program *program, json_object *description,
+	       uint64_t *trace_bytes)
 {
 	struct recorder recorder = { .options = options,
+				     .places = places,
 				     .session = session,
 				     .program = program,
 				     .description = description };
@@ -335,7 +378,7 @@ int record_run(const struct record_options *options,
 	free(recorder.polled.items);
 	cst_session_close(recorder.bus);
 	flight_close(&recorder.flight);
-	tasks_close(&recorder.tasks);
+	record_code_close(&recorder.code);
 	if (!ret && options->strict && recorder.losses_noted)
 		return fail("--strict allows no loss");
 	return ret;

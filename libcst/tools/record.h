@@ -6,16 +6,11 @@
 #include <cst.h>
 
 #include "bus-setup.h"
-#include "jsonio.h"
+#include "filter-plan.h"
 #include "program.h"
 
 /* Sync points and marks alone stay well below this. */
 #define SURELY_NOT_EMPTY_BYTES 2048
-
-struct filter_option {
-	enum cst_filter_type type;
-	char *text;
-};
 
 /* What happens when the buffer fills. */
 enum record_mode {
@@ -31,7 +26,6 @@ extern const char *const record_mode_names[];
 
 struct record_options {
 	const char *output;
-	const char *function;
 	const char *sink;
 	struct board_choice board;
 	uint64_t buffer_bytes;
@@ -48,29 +42,35 @@ struct record_options {
 	uint64_t above;
 	bool recoverable;
 	bool strict;
-	bool trim_only;
 	/* Without CST_SESSION_PROCESS: the CPUs, or none for all. */
 	struct cpus cpus;
-	DECLARE_VEC(struct filter_option) filters;
 	/* Bus probes to poll meanwhile, if it has any. */
 	struct bus_setup bus;
 	bool has_bus_options;
+	/* Empty with @pid, and for CPUs alone. */
 	char **argv;
+};
+
+/* What the options say of places in the code, and what becomes of that. */
+struct record_places {
+	struct wishes wishes;
+	struct planner planner;
+	/* If it is traced. */
+	struct image *kernel;
 };
 
 /* A request that is being made. */
 struct record_builder {
 	const struct record_options *options;
+	struct record_places *places;
 	struct program *program;
 	struct cst_request *request;
 	unsigned int flags;
 	/* NULL if the driver is to choose. */
 	const struct cst_component_desc *sink;
 	bool stop_at_panic;
-	json_object *filters;
-	/* What every source offers, less what the filters have taken. */
+	/* What every source offers. */
 	unsigned int features;
-	unsigned int free_comparators;
 };
 
 /*
@@ -79,16 +79,22 @@ struct record_builder {
  */
 struct cst_session *record_open_session(const struct record_options *options,
 					const struct cst_topology *topo,
+					struct record_places *places,
 					struct program *program,
 					json_object *description);
 int record_add_filters(struct record_builder *builder, json_object *description);
 int record_describe(struct cst_session *session, json_object *description);
 int record_run(const struct record_options *options,
-	       struct cst_session *session, struct program *program,
-	       json_object *description, uint64_t *trace_bytes);
+	       struct record_places *places, struct cst_session *session,
+	       struct program *program, json_object *description,
+	       uint64_t *trace_bytes);
 
-bool record_has_filter(const struct record_options *options,
-		       enum cst_filter_type type);
+/* Looks in the kernel, and in the program of process @pid, which may be 0. */
+int record_places_find(struct record_places *places, unsigned int flags,
+		       pid_t pid);
+/* Fails if a place never appeared. @path is the finished capture. */
+int record_places_conclude(const struct record_places *places, const char *path);
+void record_places_release(struct record_places *places);
 
 /* Names the CPUs that the session does not trace, and keeps process @pid off them. */
 void record_avoid_untraced_cpus(const struct cst_topology *topo,
@@ -102,8 +108,5 @@ bool record_may_overflow(json_object *description);
 void record_note_overflows(const struct record_options *options);
 /* For --strict. An overflow shows only in the trace, so this decodes it. */
 int record_check_whole(const char *path);
-
-/* recover-show.c: prints the @last instructions of each CPU. */
-int recover_show(const char *path, uint64_t last);
 
 #endif /* CST_RECORD_H */

@@ -34,9 +34,10 @@ static long read_sysctl(const char *path)
 	return value;
 }
 
-static bool perf_is_refused(bool by_cpu, struct obstacle *obstacle)
+/* The driver tells of the code of a process that it follows. Of all others, perf does. */
+static bool perf_is_refused(struct obstacle *obstacle)
 {
-	int fd = tasks_open_event(by_cpu ? -1 : 0, sched_getcpu());
+	int fd = tasks_open_event(sched_getcpu());
 	int error = errno;
 	long paranoid;
 
@@ -53,12 +54,12 @@ static bool perf_is_refused(bool by_cpu, struct obstacle *obstacle)
 		return refuse(
 			obstacle,
 			"have root run \"sysctl kernel.perf_event_paranoid=2\", which is Linux's own default; a line in /etc/sysctl.d keeps it",
-			"kernel.perf_event_paranoid is %ld, so without CAP_SYS_ADMIN perf will not tell which code a program maps",
+			"kernel.perf_event_paranoid is %ld, so without CAP_SYS_ADMIN perf will not tell which code runs on a CPU",
 			paranoid);
 	return refuse(
 		obstacle,
 		"allow perf_event_open() in the seccomp filter or the security module that confines cst",
-		"perf will not tell which code a program maps: %s",
+		"perf will not tell which code runs on a CPU: %s",
 		strerror(error));
 }
 
@@ -114,8 +115,8 @@ static bool symbols_are_hidden(struct obstacle *obstacle)
 bool rights_find_obstacle(unsigned int flags, bool starts,
 			  struct obstacle *obstacle)
 {
-	if ((flags & CST_SESSION_USER) &&
-	    perf_is_refused(!(flags & CST_SESSION_PROCESS), obstacle))
+	if ((flags & CST_SESSION_USER) && !(flags & CST_SESSION_PROCESS) &&
+	    perf_is_refused(obstacle))
 		return true;
 	if (starts && ptrace_is_refused(obstacle))
 		return true;

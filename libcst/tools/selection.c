@@ -3,7 +3,7 @@
 
 bool selection_needs_code(const struct selection *selection)
 {
-	return selection->from || selection->to || selection->function;
+	return selection->from || selection->to || selection->functions.count;
 }
 
 bool selection_is_partial(const struct selection *selection)

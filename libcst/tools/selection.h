@@ -3,6 +3,7 @@
 #ifndef CST_SELECTION_H
 #define CST_SELECTION_H
 
+#include "names.h"
 #include "stream.h"
 
 /* All of it when zeroed. */
@@ -13,8 +14,8 @@ struct selection {
 	/* As typed, or NULL. */
 	const char *from;
 	const char *to;
-	/* With its callees. */
-	const char *function;
+	/* With their callees. */
+	struct names functions;
 	/* Unless 0, it ends where a selected CPU first branches to this address. */
 	uint64_t until;
 };

@@ -34,10 +34,19 @@ bool signals_end_recording(int fd, struct program *program)
 
 	if (read(fd, &info, sizeof(info)) < 0)
 		return false;
+	if (program)
+		program_check(program);
 	if (info.ssi_signo == SIGCHLD)
-		return program && program_ended(program);
-	/* One from the terminal has reached the program already. */
-	if (program && info.ssi_code != SI_KERNEL)
+		return false;
+	/* One from the terminal has reached the program already, and its children too. */
+	if (!program || (program->ended && info.ssi_code != SI_KERNEL))
+		return true;
+	if (info.ssi_code != SI_KERNEL)
 		kill(program->pid, (int)info.ssi_signo);
-	return true;
+	if (program->interrupted)
+		return true;
+	program->interrupted = true;
+	note("the recording goes on while the program ends; a second %s stops it",
+	     info.ssi_signo == SIGINT ? "Ctrl-C" : "signal");
+	return false;
 }

@@ -9,8 +9,8 @@
 int signals_open(void);
 
 /*
- * Takes one, if any is waiting, and returns whether the recording is over.
- * @program may be NULL.
+ * Takes one, if any is waiting, and returns whether the user has had enough. The first
+ * is for @program, which may be NULL. This also notes when that has ended.
  */
 bool signals_end_recording(int fd, struct program *program);
 

@@ -1,133 +1,118 @@
 // SPDX-License-Identifier: MIT
-/* Mappings and their code, into the capture. */
+/*
+ * perf tells of mappings, forks and execs after they have happened. By then a file may be
+ * another, so it is used only if it is the mapped inode and has not changed since.
+ */
 #include <dirent.h>
-#include <fcntl.h>
-#include <sys/stat.h>
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "capture.h"
+#include "hotplug.h"
 #include "numbers.h"
 #include "tasks.h"
 
-#define MAX_SPECIAL_BYTES (1 << 20)
+struct map_record {
+	struct perf_event_header header;
+	uint32_t pid, tid;
+	uint64_t start, bytes, offset;
+	uint32_t major, minor;
+	uint64_t inode, generation;
+	uint32_t protection, flags;
+	char path[];
+};
 
-static uint32_t store(struct writer *writer, const char *name,
-		      const struct mapped *file)
+struct task_record {
+	struct perf_event_header header;
+	uint32_t pid, parent_pid;
+};
+
+struct lost_record {
+	struct perf_event_header header;
+	uint64_t id, count;
+};
+
+/* Data mappings too, since code is patched while it is not executable. Each record wakes. */
+int tasks_open_event(int cpu)
 {
-	struct image *image = image_from_elf(name, file);
-	uint32_t id = image ? writer_image(writer, image) : NO_IMAGE;
-
-	image_free(image);
-	return id;
+	return perf_open((struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
+						   .config = PERF_COUNT_SW_DUMMY,
+						   .exclude_kernel = 1,
+						   .mmap = 1,
+						   .mmap2 = 1,
+						   .mmap_data = 1,
+						   .comm = 1,
+						   .comm_exec = 1,
+						   .task = 1,
+						   .watermark = 1,
+						   .wakeup_watermark = 1 },
+			 cpu);
 }
 
-static bool read_memory(pid_t pid, const struct region *region,
-			struct bytes *code)
+static int watch_cpu(struct tasks *tasks, int cpu)
 {
-	char *path = format("/proc/%d/mem", pid);
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	bool done = fd >= 0 && region->bytes <= MAX_SPECIAL_BYTES &&
-		    pread(fd, vec_extend(code, region->bytes), region->bytes,
-			  (off_t)region->start) == (ssize_t)region->bytes;
+	int fd = tasks_open_event(cpu);
 
-	if (fd >= 0)
-		close(fd);
-	free(path);
-	return done;
-}
-
-static uint32_t store_memory(struct writer *writer, pid_t pid,
-			     const struct region *region)
-{
-	struct image *image = NULL;
-	struct bytes code = {};
-	uint32_t id = NO_IMAGE;
-
-	if (read_memory(pid, region, &code)) {
-		image = image_from_elf(region->path,
-				       &(struct mapped){ code.items,
-							 code.count });
-		if (!image) {
-			image = image_new(region->path, "");
-			image_add_code(image, 0, 0, code.items, code.count);
-		}
-		id = writer_image(writer, image);
+	if (fd < 0 && errno == ENODEV) {
+		*vec_push(&tasks->offline) = cpu;
+		return 0;
 	}
-	image_free(image);
-	free(code.items);
-	return id;
+	if (fd < 0)
+		return fail("cannot watch the mappings on CPU %d: %s", cpu,
+			    strerror(errno));
+	if (perf_rings_add(&tasks->rings, fd, cpu))
+		return fail("cannot map a perf ring; raise kernel.perf_event_mlock_kb: %s",
+			    strerror(errno));
+	return 0;
 }
 
-/*
- * The kernel's own pages, such as the vDSO, are the same in all processes of one
- * width. So a process that has ended already can do with another's.
- */
-static uint32_t store_special(struct tasks *tasks, pid_t pid,
-			      const struct region *region)
+int tasks_open(struct tasks *tasks, struct code_store *store)
 {
-	static const char *const names[NR_SPECIALS] = { "[vdso]", "[sigpage]",
-							"[vectors]" };
-	bool wide = region->start > UINT32_MAX;
-	uint32_t *id;
-	size_t i;
+	long nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
+	int cpu;
 
-	for (i = 0; i < NR_SPECIALS; i++) {
-		if (strcmp(region->path, names[i]) != 0)
-			continue;
-		id = &tasks->specials[wide][i];
-		*id = *id ?: store_memory(tasks->writer, pid, region) + 1;
-		return *id - 1;
-	}
-	return NO_IMAGE;
+	*tasks = (struct tasks){ store, hotplug_open() };
+	if (tasks->hotplug < 0)
+		return -1;
+	for (cpu = 0; cpu < nr_cpus; cpu++)
+		if (watch_cpu(tasks, cpu))
+			return -1;
+	return 0;
 }
 
-static uint32_t store_file(struct tasks *tasks, const char *path,
-			   const char *name)
+void tasks_close(struct tasks *tasks)
 {
-	struct stored_file stored = { .image = NO_IMAGE };
-	struct stat status;
-	struct mapped file;
+	perf_rings_close(&tasks->rings);
+	if (tasks->hotplug > 0)
+		close(tasks->hotplug);
+	free(tasks->offline.items);
+	free(tasks->taints.items);
+}
 
-	if (stat(path, &status))
+static uint32_t store_region(struct code_store *store, pid_t pid,
+			     uint64_t time_ns, const struct region *region)
+{
+	const struct stored_code *stored = NULL;
+	int fd;
+
+	if (region->writable)
 		return NO_IMAGE;
-	vec_for_each(known, &tasks->files)
-		if (known->device == status.st_dev &&
-		    known->inode == status.st_ino &&
-		    known->changed.tv_sec == status.st_ctim.tv_sec &&
-		    known->changed.tv_nsec == status.st_ctim.tv_nsec)
-			return known->image;
-
-	stored.device = status.st_dev;
-	stored.inode = status.st_ino;
-	stored.changed = status.st_ctim;
-	if (!map_file(path, &file)) {
-		stored.image = store(tasks->writer, name, &file);
-		unmap_file(&file);
-	}
-	*vec_push(&tasks->files) = stored;
-	return stored.image;
+	fd = region_open(pid, region);
+	if (fd < 0)
+		return code_store_special(store, pid, region);
+	if (!time_ns || code_store_unchanged_since(store, fd, time_ns) ||
+	    region_is_mapped(pid, region))
+		stored = code_store_file(store, fd, region->path);
+	close(fd);
+	return stored ? stored->image : NO_IMAGE;
 }
 
-void tasks_write_mapping(struct tasks *tasks, pid_t pid, uint64_t time_ns,
+void tasks_write_mapping(struct code_store *store, pid_t pid, uint64_t time_ns,
 			 const struct region *region)
 {
-	struct task_event event = {
-		.type = TASK_MAP,
-		.pid = pid,
-		.time_ns = time_ns,
-		.start = region->start,
-		.bytes = region->bytes,
-		.offset = region->offset,
-		.image = NO_IMAGE,
-	};
-	char *path = region_file(pid, region);
-
-	if (path)
-		event.image = store_file(tasks, path, region->path);
-	else
-		event.image = store_special(tasks, pid, region);
-	writer_task(tasks->writer, &event);
-	free(path);
+	code_store_map(store, pid, time_ns, region,
+		       store_region(store, pid, time_ns, region));
 }
 
 static void write_process(struct tasks *tasks, pid_t pid, uint64_t time_ns)
@@ -135,16 +120,17 @@ static void write_process(struct tasks *tasks, pid_t pid, uint64_t time_ns)
 	struct regions regions = regions_read(pid);
 
 	if (time_ns && regions.count)
-		writer_task(tasks->writer,
+		writer_task(tasks->store->writer,
 			    &(struct task_event){ TASK_EXEC, pid, time_ns });
 	vec_for_each(region, &regions)
-		tasks_write_mapping(tasks, pid, time_ns, region);
+		code_store_map(tasks->store, pid, time_ns, region,
+			       store_region(tasks->store, pid, 0, region));
 	regions_release(&regions);
 }
 
 void tasks_write_present(struct tasks *tasks, uint64_t time_ns)
 {
-	DIR *proc = tasks->pid < 0 ? opendir("/proc") : NULL;
+	DIR *proc = opendir("/proc");
 	const struct dirent *entry;
 	uint64_t pid;
 
@@ -153,26 +139,130 @@ void tasks_write_present(struct tasks *tasks, uint64_t time_ns)
 			write_process(tasks, (pid_t)pid, time_ns);
 	if (proc)
 		closedir(proc);
-	else
-		write_process(tasks, tasks->pid, time_ns);
-	writer_flush_tasks(tasks->writer);
 }
 
-int tasks_write_kernel(struct writer *writer, struct cst_session *session)
+/* A data segment can begin in the code's last page, but lies elsewhere and goes further. */
+static bool is_of_code(const struct tasks *tasks, const struct region *region)
 {
-	struct task_event event = { .type = TASK_MAP, .pid = KERNEL_PID };
-	struct image *image = image_from_kernel(session);
+	const struct stored_code *stored =
+		code_store_recall(tasks->store, region->device, region->inode);
+	uint64_t page = sysconf(_SC_PAGESIZE);
 
-	if (!image)
-		return -1;
-	event.image = writer_image(writer, image);
-	vec_for_each(segment, &image->segments) {
-		event.start = segment->address;
-		event.bytes = segment->code.count;
-		event.offset = segment->offset;
-		writer_task(writer, &event);
+	return stored && region->offset + page > stored->first_offset &&
+	       region->offset + region->bytes < stored->end_offset + page;
+}
+
+static void take_mapping(struct tasks *tasks, struct map_record *record,
+			 uint64_t time_ns)
+{
+	struct region region = {
+		record->start,
+		record->bytes,
+		record->offset,
+		makedev(record->major, record->minor),
+		record->inode,
+		record->path,
+		.writable = record->protection & PROT_WRITE,
+	};
+
+	if (region.writable && is_of_code(tasks, &region))
+		*vec_push(&tasks->taints) =
+			(struct taint){ record->pid, region.start, region.bytes,
+					region.inode };
+	if (!(record->protection & PROT_EXEC))
+		return;
+	tasks_write_mapping(tasks->store, (pid_t)record->pid, time_ns, &region);
+	vec_for_each(taint, &tasks->taints)
+		if (taint->pid == record->pid && taint->inode == region.inode &&
+		    taint->start < region.start + region.bytes &&
+		    region.start < taint->start + taint->bytes)
+			code_store_patch(tasks->store, record->pid, time_ns,
+					 taint->start, taint->bytes, NO_IMAGE);
+}
+
+static void forget_taints(struct tasks *tasks, uint32_t pid)
+{
+	size_t kept = 0;
+
+	vec_for_each(taint, &tasks->taints)
+		if (taint->pid != pid)
+			tasks->taints.items[kept++] = *taint;
+	tasks->taints.count = kept;
+}
+
+static void write_lost(struct tasks *tasks, uint64_t count)
+{
+	writer_task(tasks->store->writer,
+		    &(struct task_event){ TASK_LOST, .bytes = count });
+	tasks->lost = true;
+}
+
+/* Each record ends in its time. */
+static void take_record(struct perf_event_header *header, void *context)
+{
+	const struct task_record *task = (const struct task_record *)header;
+	uint64_t time_ns =
+		((const uint64_t *)header)[header->size / sizeof(uint64_t) - 1];
+	struct task_event event = { .pid = task->pid, .time_ns = time_ns };
+	struct tasks *tasks = context;
+
+	if (header->type == PERF_RECORD_MMAP2) {
+		take_mapping(tasks, (struct map_record *)header, time_ns);
+	} else if (header->type == PERF_RECORD_FORK &&
+		   task->pid != task->parent_pid) {
+		event.type = TASK_FORK;
+		event.parent_pid = task->parent_pid;
+	} else if (header->type == PERF_RECORD_COMM &&
+		   (header->misc & PERF_RECORD_MISC_COMM_EXEC)) {
+		event.type = TASK_EXEC;
+	} else if (header->type == PERF_RECORD_LOST) {
+		write_lost(tasks, ((const struct lost_record *)header)->count);
 	}
-	writer_flush_tasks(writer);
-	image_free(image);
-	return 0;
+	if (!event.type)
+		return;
+	forget_taints(tasks, event.pid);
+	writer_task(tasks->store->writer, &event);
+}
+
+/* An event ends for good when its CPU goes offline. */
+static void drop_rings(struct tasks *tasks, int cpu)
+{
+	size_t kept = 0;
+
+	vec_for_each(ring, &tasks->rings) {
+		if (cpu != ANY_CPU && ring->cpu != cpu) {
+			tasks->rings.items[kept++] = *ring;
+			continue;
+		}
+		perf_ring_drain(ring, take_record, tasks);
+		perf_ring_close(ring);
+		*vec_push(&tasks->offline) = ring->cpu;
+	}
+	tasks->rings.count = kept;
+}
+
+/* What processes did on a CPU before it was watched is lost, so they are read anew. */
+static void watch_newcomers(struct tasks *tasks)
+{
+	struct cpus offline = tasks->offline;
+
+	tasks->offline = (struct cpus){};
+	vec_for_each(cpu, &offline)
+		watch_cpu(tasks, *cpu);
+	if (tasks->offline.count < offline.count) {
+		write_lost(tasks, CST_AMOUNT_UNKNOWN);
+		tasks_write_present(tasks, now_ns());
+	}
+	free(offline.items);
+}
+
+void tasks_drain(struct tasks *tasks)
+{
+	int cpu;
+
+	vec_for_each(ring, &tasks->rings)
+		perf_ring_drain(ring, take_record, tasks);
+	while (hotplug_next(tasks->hotplug, &cpu))
+		drop_rings(tasks, cpu);
+	watch_newcomers(tasks);
 }

@@ -1,63 +1,44 @@
 /* SPDX-License-Identifier: MIT */
-/* Recording what processes map, and the code of those files. */
+/* For a recording of whole CPUs: saving the code of all processes, none of which waits. */
 #ifndef CST_TASKS_H
 #define CST_TASKS_H
 
-#include <linux/perf_event.h>
+#include "code-store.h"
+#include "perf-ring.h"
 
-#include "cstfile.h"
-#include "procmaps.h"
-
-#define NR_SPECIALS 3
-
-struct task_ring {
-	int fd;
-	int cpu;
-	/* Its own thread has ended, so it cannot be polled, but may get others' events. */
-	bool orphan;
-	struct perf_event_mmap_page *page;
-};
-
-struct stored_file {
-	uint64_t device;
+/* A part of a file's code that a process has been able to write to. */
+struct taint {
+	uint32_t pid;
+	uint64_t start;
+	uint64_t bytes;
 	uint64_t inode;
-	struct timespec changed;
-	uint32_t image;
 };
 
 struct tasks {
-	struct writer *writer;
-	/* The process that is followed with its descendants, or -1 for all. */
-	pid_t pid;
-	/* Those without a ring of their own. */
-	DECLARE_VEC(int) events;
-	/* With all processes, news of the CPUs; otherwise 0. */
+	/* NULL unless it is open. */
+	struct code_store *store;
+	/* News of the CPUs, and those that cannot be watched yet. */
 	int hotplug;
-	/* CPUs that cannot be watched yet. Only those of all processes have to be online. */
-	DECLARE_VEC(int) offline;
-	DECLARE_VEC(struct task_ring) rings;
-	DECLARE_VEC(struct stored_file) files;
-	/* By width: one more than the image of each of the kernel's pages, or 0. */
-	uint32_t specials[2][NR_SPECIALS];
+	struct cpus offline;
+	struct perf_rings rings;
+	DECLARE_VEC(struct taint) taints;
+	bool lost;
 };
 
 /* Returns the descriptor of one perf event of those below, or -1 with errno set. */
-int tasks_open_event(pid_t tid, int cpu);
+int tasks_open_event(int cpu);
 
 /* Begins to collect changes. Says why if it fails; close it either way. */
-int tasks_open(struct tasks *tasks, pid_t pid, struct writer *writer);
+int tasks_open(struct tasks *tasks, struct code_store *store);
 void tasks_close(struct tasks *tasks);
 
 /* Writes what is mapped now, as all that has been since @time_ns. */
 void tasks_write_present(struct tasks *tasks, uint64_t time_ns);
+/* Writes the changes that have come. */
+void tasks_drain(struct tasks *tasks);
 
-/* Writes the changes as they come, until the descriptor @stop is readable. */
-void tasks_follow(struct tasks *tasks, int stop);
-
-/* Writes one mapping, and its file if that is new. */
-void tasks_write_mapping(struct tasks *tasks, pid_t pid, uint64_t time_ns,
+/* Writes one mapping that was made at @time_ns, and its file if that is new. */
+void tasks_write_mapping(struct code_store *store, pid_t pid, uint64_t time_ns,
 			 const struct region *region);
-
-int tasks_write_kernel(struct writer *writer, struct cst_session *session);
 
 #endif /* CST_TASKS_H */

@@ -3,6 +3,7 @@
  * The call stack is rebuilt from the branches alone. Calls and returns need
  * not pair up, so each arrival is checked against the function that it is in.
  */
+#include "symbol-match.h"
 #include "thread.h"
 
 /* A system call that restarts returns to the instruction that made it. */
@@ -85,10 +86,9 @@ static void pop_function(struct thread *thread)
 		unwind(thread, thread->stack.count - 1);
 }
 
-/* The compiler moves a function's unlikely paths out under such a name. */
 static bool is_cold_part(const struct symbol *function)
 {
-	return strstr(function->name, ".cold");
+	return symbol_is_cold_part(function->name);
 }
 
 /* Returns whether the jump enters a function: a tail call, or a PLT stub. */
@@ -178,7 +178,8 @@ struct arrival thread_arrive(struct thread *thread, struct view *view,
 		replace_top(thread, function);
 	thread->transfer = TRANSFER_NONE;
 
-	if (thread->root_address && address == thread->root_address) {
+	if ((at_entry && function->is_root) ||
+	    (thread->root_address && address == thread->root_address)) {
 		reentered = entered && thread->root_depth &&
 			    thread->stack.count > thread->root_depth;
 		thread->root_depth = thread->root_depth ?: thread->stack.count;
@@ -235,4 +236,5 @@ void thread_forget(struct thread *thread)
 {
 	unwind(thread, 0);
 	thread->transfer = TRANSFER_UNKNOWN;
+	thread->assume_inside = false;
 }

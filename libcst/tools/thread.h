@@ -37,8 +37,10 @@ struct thread {
 	enum branch branch;
 	uint64_t from;
 	uint64_t after;
-	/* The entry of the --function, or 0, and the depth of its frame, or 0. */
+	/* Whether only the roots and their callees count. Format 1 gives its root's entry. */
+	bool confined;
 	uint64_t root_address;
+	/* The depth of the outermost root's frame, or 0. */
 	size_t root_depth;
 	/* Whether to count it as inside although no entry was seen. */
 	bool assume_inside;
@@ -81,8 +83,7 @@ void thread_lose_track(struct thread *thread, enum transfer how);
 /* Whether what it does now is part of what the user asked for. */
 static inline bool thread_inside(const struct thread *thread)
 {
-	return !thread->root_address || thread->root_depth ||
-	       thread->assume_inside;
+	return !thread->confined || thread->root_depth || thread->assume_inside;
 }
 
 /* A child begins on its parent's stack, and so inside the same function. */

@@ -45,8 +45,9 @@ static void on_leave(struct flow *flow, const struct symbol *function)
 	profile_observer.leave(flow, function);
 	if (flow->self->time - begin >= timeline->shortest)
 		*vec_push(&timeline->spans) =
-			(struct span){ begin, flow->self->time - begin, function,
-				       flow->self->number, lane->begins.count };
+			(struct timeline_span){ begin, flow->self->time - begin,
+						function, flow->self->number,
+						lane->begins.count };
 	if (timeline->spans.count == MAX_SPANS)
 		thin_out(timeline);
 }
@@ -57,9 +58,9 @@ static void add_mark(struct flow *flow, uint64_t time, uint64_t value,
 	struct timeline *timeline = flow->context;
 
 	if (timeline->marks.count < MAX_MARKS)
-		*vec_push(&timeline->marks) =
-			(struct mark){ time, value,
-				       lane_of(flow)->thread->number, is_gap };
+		*vec_push(&timeline->marks) = (struct timeline_mark){
+			time, value, lane_of(flow)->thread->number, is_gap
+		};
 	else
 		timeline->marks_left_out++;
 }

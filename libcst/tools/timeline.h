@@ -5,7 +5,7 @@
 
 #include "profile.h"
 
-struct span {
+struct timeline_span {
 	uint64_t begin;
 	uint64_t length;
 	const struct symbol *function;
@@ -14,7 +14,7 @@ struct span {
 };
 
 /* A marker or a gap. */
-struct mark {
+struct timeline_mark {
 	uint64_t time;
 	uint64_t value;
 	uint32_t lane;
@@ -31,10 +31,10 @@ struct timeline {
 	struct profile profile;
 	/* By thread number. */
 	DECLARE_VEC(struct lane) lanes;
-	DECLARE_VEC(struct span) spans;
+	DECLARE_VEC(struct timeline_span) spans;
 	/* Shorter calls have been left out. */
 	uint64_t shortest;
-	DECLARE_VEC(struct mark) marks;
+	DECLARE_VEC(struct timeline_mark) marks;
 	uint64_t marks_left_out;
 };
 

@@ -46,5 +46,5 @@ files_open()
 	diff "$1/expected.txt" "$work/files.txt"
 }
 for version in [0-9]*; do
-	check "captures, board and layout files of format $version" files_open "$version"
+	check "the files of format $version" files_open "$version"
 done

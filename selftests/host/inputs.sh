@@ -173,11 +173,10 @@ wrong_usage()
 	exits 2 '^cst report: unrecognized option' "$cst" report --frob x
 	exits 2 'unexpected argument "y"' "$cst" report x y
 	exits 2 'id goes from' "$cst" extract x --id 200
-	exits 2 'o FILE is missing' "$cst" record -- true
 	exits 2 'PROGRAM is missing' "$cst" record -o x
 	exits 2 'multiple of 1K' "$cst" record -o x --buffer 12Q -- true
 	exits 2 'list like' "$cst" record -o x --cpu 3-1 -- true
-	exits 2 'does not go with --cpu' "$cst" record -o x --cpu 0 --function f -- true
+	exits 2 'does not go with --start' "$cst" record -o x --start g --function f -- true
 }
 check "wrong usage exits with 2" wrong_usage
 

@@ -31,8 +31,6 @@ check "headers that would each have megabytes summed" refused 'false chunks' rep
 # A zstd frame that announces 512 MiB.
 capture 'print chunk(4, pack("VCV", 0xfd2fb528, 0xa0, 1 << 29))'
 check "code that unpacks beyond all proportion" refused 'code that unpacks' report large.cst
-capture 'print chunk(5, pack("VVx40", 2, 1) x 1000001)'
-check "too many processes" refused 'processes and mappings beyond' report large.cst
 
 perl -e 'print pack("a8Q12", "PERFILE2", 104, 144, 0, 0, 104, 0), pack("Vvv", 68, 0, 8) x 2000001' >large.data
 check "a perf.data with too many records" refused 'limit of 2000000 records' report large.data

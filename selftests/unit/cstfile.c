@@ -100,11 +100,40 @@ static void a_flipped_bit_costs_one_chunk(void **state)
 	}
 }
 
+/* Each of these is more than a reader would take of a file that was made up. */
+static void whatever_is_written_opens(void **state)
+{
+	json_object *session = json_tokener_parse("{\"sources\": []}");
+	struct task_event event = { TASK_MAP, 1, .bytes = 4096 };
+	struct image *zeros = image_new("zeros", "");
+	struct capture *capture;
+	struct writer writer;
+
+	unlink(path);
+	assert_int_equal(writer_open(&writer, path), 0);
+	writer_session(&writer, session);
+	vec_extend(&vec_push(&zeros->segments)->code, FREE_BYTES / 2);
+	while (writer.nr_images < 3)
+		writer_image(&writer, zeros);
+	for (; event.time_ns < 1100000; event.time_ns++)
+		writer_task(&writer, &event);
+	assert_int_equal(writer_close(&writer), 0);
+	capture = capture_open(path, NULL);
+	assert_non_null(capture);
+	assert_int_equal(capture->images.count, 3);
+	assert_int_equal(capture->spaces.items[0]->mappings.count,
+			 event.time_ns);
+	capture_free(capture);
+	image_free(zeros);
+	json_object_put(session);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_cut_file_has_its_whole_chunks),
 		cmocka_unit_test(a_flipped_bit_costs_one_chunk),
+		cmocka_unit_test(whatever_is_written_opens),
 	};
 
 	return cmocka_run_group_tests(tests, write_whole, remove_whole);

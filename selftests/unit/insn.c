@@ -120,7 +120,9 @@ static void check_aarch32(const struct line32 *first, bool thumb)
 		insn = walk_next(&walk);
 		assert_int_equal(insn.type, line->type);
 		assert_int_equal(insn.conditional, line->conditional);
-		assert_int_equal(insn.links, !strncmp(line->text, "bl ", 3));
+		assert_int_equal(insn.links,
+				 !strncmp(line->text, "bl ", 3) ||
+					 !strncmp(line->text, "blx ", 4));
 		if (insn.type == INSN_DIRECT)
 			assert_int_equal(insn.value, walk.address - insn.bytes +
 							     line->value);
@@ -156,9 +158,8 @@ static void agrees_with_the_assembler(void **state)
 			value += address;
 		assert_int_equal(insn.type, lines[i].type);
 		assert_int_equal(insn.value, value);
-		assert_int_equal(insn.links, !strncmp(lines[i].text, "bl ", 3));
+		assert_int_equal(insn.links, !strncmp(lines[i].text, "bl", 2));
 	}
-	assert_int_equal(words[i - 1], A64_BREAKPOINT);
 }
 
 int main(void)

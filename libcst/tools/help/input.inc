@@ -5,7 +5,7 @@ INPUT is a .cst file, an Arm snapshot directory, a perf.data or a raw dump.
   --sysroot DIR     the board's root; debug files are found there by build ID
   --trace DUMP      the receiver's dump, for a recording that went to a port
   --snapshot N      only this one of a flight recorder's snapshots
-  --strict          fail if any trace was lost
+  --strict          fail if any trace was lost, or is of code with no image
   --engine NAME     cst or opencsd; by default, the first where it can
   --threads N       decode on this many; by default, one for each CPU
 For a raw dump, as far as cst cannot tell by itself:

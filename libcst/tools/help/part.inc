@@ -3,4 +3,4 @@ To take a part:
   --pid ID          this process, or this thread
   --from TIME, --to TIME
                     since the beginning, like 1.5ms
-  --function NAME   this function and its callees
+  --function NAMES  these functions and their callees
