@@ -101,6 +101,12 @@ thorough()
 	[[ -z ${CST_BRIEF:-} ]]
 }
 
+# thoroughly COMMAND...: runs it unless "thorough" fails.
+thoroughly()
+{
+	! thorough || "$@"
+}
+
 # Ends the script where there are no samples. Under CI=true, run-tests fails the skip.
 need_samples()
 {

@@ -9,14 +9,16 @@ check "recordings cause no violation" boot --cpus 4 hikey960 <<'END'
 taskset -p 2 $$ >/dev/null
 record roomy --function main -- cases long 6000
 record full --function main --stop-when-full --buffer 16K -- cases long 6000
-record full_etf --function main --stop-when-full --sink cluster0-etf -- cases long 6000
 record wrap --circular --buffer 2K -- cases long 1000
-record wrap_etf --circular --sink TOP-ETF -- cases long 1000
 record tiny -- cases tiny
 record last --function plain -- cases tiny
-record big --stop-when-full -- cases long 25000
 vboardctl set etm1.overflow=50000
 record overflow -- cases long 1000
+thorough || return 0
+
+record full_etf --function main --stop-when-full --sink cluster0-etf -- cases long 6000
+record wrap_etf --circular --sink TOP-ETF -- cases long 1000
+record big --stop-when-full -- cases long 25000
 for mode in circular stream; do
 	try $mode cst record -o huge.cst --$mode --buffer 2G -- cases tiny
 	most=$(sed -n 's/.*the most is \([0-9]*\) KiB.*/\1/p' $mode.err)
@@ -47,7 +49,7 @@ keeps_the_beginning()
 }
 check "ten times the buffer: from the entry of main, with its loss" \
 	keeps_the_beginning full
-check "the same in an ETF" keeps_the_beginning full_etf
+thoroughly check "the same in an ETF" keeps_the_beginning full_etf
 
 keeps_the_end()
 {
@@ -57,7 +59,7 @@ keeps_the_end()
 	truth "$1" | tail -n "$(wc -l <got)" | diff - got
 }
 check "a 2 KiB buffer that wrapped many times decodes" keeps_the_end wrap
-check "the same in an ETF" keeps_the_end wrap_etf
+thoroughly check "the same in an ETF" keeps_the_end wrap_etf
 
 # one_gap NAME TRUTH LOSS: the log's beginning, one gap, and the log's end.
 one_gap()
@@ -88,7 +90,7 @@ flipped_bit()
 		seek=$((size - 400 * 1024))
 	one_gap flipped big damaged_file
 }
-check "a damaged chunk is one gap too" flipped_bit
+thoroughly check "a damaged chunk is one gap too" flipped_bit
 
 last_branch_arrives()
 {
@@ -97,6 +99,8 @@ last_branch_arrives()
 		has /dev/stdin 'return +plain\+'
 }
 check "a tiny workload's last branch leaves the FIFOs" last_branch_arrives
+
+thorough || exit 0
 
 truncated()
 {
@@ -127,15 +131,13 @@ check "a buffer that cannot be had is refused, with the largest that can" imposs
 
 recorder_ends_early()
 {
-	ended interrupted 0
+	ended interrupted 130
 	same "$(calls interrupted plain)" 1
 	ended killed 137
 	exits 1 'recorder was killed' "$cst" report killed.cst
 }
 check "an interrupted recorder saves its trace; a killed one's file opens" \
 	recorder_ends_early
-
-thorough || exit 0
 
 check "recording into an ETB causes no violation" boot testchip <<'END'
 record etb --circular --sink etb -- cases long 1000

@@ -77,6 +77,7 @@ until [ -s waiting ]; do sleep 0.01; done
 kill -TERM $!
 reap
 (trap '' HUP CHLD; cst bus record -o nohup.cst -- sh -c 'kill -HUP $PPID; sleep 0.3')
+try failing cst bus record -- sh -c 'sleep 0.1; exit 3'
 try killed cst bus record -o killed.cst -- sh -c 'sleep 0.7; kill -KILL $PPID'
 
 vboardctl steady EMIF0_INITIATOR every=1000 bytecount=100 routeid=0xa20
@@ -173,6 +174,7 @@ ways_to_end()
 	same "$(total nohup '.windows > 25')" true
 }
 check "a duration or a signal ends it, and a killed recorder's file opens" ways_to_end
+check "the program's status is passed on" ended failing 3 "in trace.cst"
 
 top_shows_rates()
 {

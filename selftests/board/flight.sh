@@ -43,7 +43,7 @@ END
 
 crash()
 {
-	ended crash 0 'killed by signal 11'
+	ended crash 139 'killed by signal 11'
 	"$cst" decode --last 2 crash.cst | has /dev/stdin 'crashing'
 	same "$(losses crash) $(gaps_cover crash | cut -d ' ' -f 1)" "wrap 0"
 }

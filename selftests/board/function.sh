@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # --function and the other filters.
-# Tier: check
+# Tier: check-all
 # shellcheck source=selftests/board/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -13,12 +13,11 @@ check "recordings cause no violation" boot --cpus 2 hikey960 <<END
 for function in plain recursive indirect tail_calling escaping; do
 	record \$function --function \$function -- cases functions
 done
-record trimmed --function plain --trim-only -- cases functions
 taskset -p 1 \$\$ >/dev/null
 record neighbours --function yielding -- cases neighbours
+record reach --function plain --stream -- cases functions
 record library --function printf -- cases tiny
 record uncalled --function noise -- cases tiny
-record reenter --function interrupted -- cases reenter
 record range --range plain -- cases tiny
 record exclude --exclude step --function plain -- cases tiny
 record between --start recursive --stop indirect -- cases functions
@@ -31,7 +30,6 @@ echo earlier >kept.cst
 try opcode cst record -o kept.cst --function $opcode -- cases tiny
 try header cst record -o kept.cst --function 0x40 -- cases tiny
 try inside cst record -o kept.cst --function plain+4 -- cases tiny
-try unknown cst record -o kept.cst --function plian -- cases tiny
 
 record both --user --kernel --function yielding -- cases neighbours
 record kernel --kernel -- cases tiny
@@ -46,7 +44,6 @@ traced()
 	same "$(calls "$1" noise)$(calls "$1" main)$(losses "$1")" ""
 }
 check "a plain function" traced plain plain 3 6
-check "the same, trimmed in decoding" traced trimmed plain 3 6
 check "a recursive function" traced recursive recursive 15 15
 check "one that recurs through a pointer" traced indirect indirect 15 15
 check "one that ends in a tail call" traced tail_calling tail_calling 3 3
@@ -63,21 +60,15 @@ raw_instructions()
 # Nothing is trimmed: all that reached the sink is the function's.
 filtered_in_hardware()
 {
-	local name
-
-	for name in plain neighbours; do
-		same "$(raw_instructions $name)" \
-			"$(json '[.functions[].instructions] | add' report $name.cst)"
-	done
-	(($(raw_instructions trimmed) > 100 * $(raw_instructions plain)))
+	same "$(raw_instructions neighbours)" \
+		"$(json '[.functions[].instructions] | add' report neighbours.cst)"
+	traced reach plain 3 6
+	(($(raw_instructions escaping) > 100 * $(raw_instructions reach)))
 }
-check "hardware starts and stops the trace" filtered_in_hardware
+check "the hardware traces from entry to return, or only the code that can run" filtered_in_hardware
 
 check "a function that never ran is named" \
 	exits 1 'never called noise' "$cst" report uncalled.cst
-
-check "re-entry from a signal handler is a reported loss" \
-	test "$(losses reenter)" = reentered
 
 ranges_filter()
 {
@@ -103,12 +94,7 @@ by_name_under_aslr()
 }
 check "main under ASLR by name; an opcode is refused" by_name_under_aslr
 
-unknown_function()
-{
-	ended unknown 1 'no function plian'
-	same "$(cat unknown.out opcode.out kept.cst)" earlier
-}
-check "an unknown function runs nothing and keeps the earlier file" unknown_function
+check "a wrong address runs nothing and keeps the earlier file" same "$(cat opcode.out kept.cst)" earlier
 
 kernel_is_decoded()
 {

@@ -21,18 +21,21 @@ away() {
 		./power 1 "1 4"; sleep 0.2; taskset 2 cases tiny; taskset 10 cases tiny'
 }
 away left --circular
-away all-left --cpu all --circular
-record moved -- sh -c 'taskset 12 cases serve &
-	for cpu in 1 4 1 4; do sleep 0.1; ./power 0 $cpu; sleep 0.1; ./power 1 $cpu; done
-	touch quit; wait; rm quit'
-try last cst record -o last.cst --cpu 1,4 -- ./power 0 '4 1'
-./power 1 4
 late() {
 	./power 0 '1 2 3 4'
 	record "$@" -- sh -c './power 1 "1 4"; sleep 0.5
 		taskset 2 cases tiny; taskset 10 cases tiny'
 }
 late joined
+thorough || return 0
+
+./power 1 '2 3'
+away all-left --cpu all --circular
+record moved -- sh -c 'taskset 12 cases serve &
+	for cpu in 1 4 1 4; do sleep 0.1; ./power 0 $cpu; sleep 0.1; ./power 1 $cpu; done
+	touch quit; wait; rm quit'
+try last cst record -o last.cst --cpu 1,4 -- ./power 0 '4 1'
+./power 1 4
 late whole --cpu all --circular
 late small --sink cluster0-etf
 vboardctl set etm4.debugger=1
@@ -73,20 +76,21 @@ exactly()
 	as_logged "$1"
 }
 check "a CPU and its cluster leave with their trace saved, and return" exactly left 4
+check "a CPU is traced once it is back, as is its cluster" exactly joined 2
+
+thorough || exit 0
+
 check "when whole CPUs are traced, each way down and up is marked" \
 	traced all-left 4 '(mappings )+untraced untraced untraced untraced'
 check "a thread that hotplug drives from cluster to cluster loses no branch" as_logged moved
-check "the last traced CPU stays online" ended last 0 'resource busy'
+check "the last traced CPU stays online" ended last 1 'resource busy'
 
-check "a CPU is traced once it is back, as is its cluster" exactly joined 2
 check "when whole CPUs are traced, the gap of each is marked" \
 	traced whole 2 '(mappings )+untraced untraced'
 check "one that has no way to the sink is a marked gap" traced small 1 '(untraced ?)+'
 check "so is one that a debugger has" traced claimed 1 '(untraced ?)+'
 check "or whose way is broken" traced stuck 1 '(untraced ?)+'
 check "and it joins on the next try" traced again 2 '(untraced ?)*'
-
-thorough || exit 0
 
 check "nor on Juno, where a kexec finds a session open" boot --cpus 3 --reboots 1 juno <<'END'
 [ $VBOARD_BOOT = 0 ] || return 0
@@ -115,7 +119,7 @@ check "a recording begins while CPUs come and go" ended restless 0
 
 needed()
 {
-	ended first 0 'resource busy'
+	ended first 1 'resource busy'
 	ended wired 1 'resource busy'
 }
 check "a CPU that a trigger depends on stays online" needed

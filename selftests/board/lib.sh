@@ -17,7 +17,8 @@ boot()
 		echo 'In the background, write "command cst", so that $! is cst itself.'
 		return 1
 	fi
-	cat "$top/selftests/board/guest-lib.sh" - >guest.sh <<-'END'
+	cat "$top/selftests/board/guest-lib.sh" - >guest.sh <<-END
+		thorough() { [ -z "${CST_BRIEF:-}" ]; }
 		. ./script
 		vboardctl get busy >busy
 	END

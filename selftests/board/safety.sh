@@ -34,7 +34,7 @@ taskset -p 7 $$ >/dev/null
 CST_MODULE=/cst.ko try reload reload_test
 END
 
-check "the system does not suspend under a capture" ended suspend 0 'resource busy'
+check "the system does not suspend under a capture" ended suspend 1 'resource busy'
 
 nothing_of_others()
 {

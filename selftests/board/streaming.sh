@@ -7,17 +7,18 @@
 
 check "streams cause no violation" boot --cpus 4 hikey960 <<'END'
 record threads --buffer 32K -- workload
+taskset -p 2 $$ >/dev/null
+record blind --stream --buffer 512K -- cases random 300000
+record strobed --strobe 2000/20000 -- cases random 500000
+thorough || return 0
+
+record waited --buffer 32K -- cases random 300000
+record wrapped --stream --buffer 2K -- cases random 20000 20
+record slow --stream --buffer 32K -- cases stalling 100000
+taskset -p f $$ >/dev/null
 record threads_etf --sink top-etf -- workload
 try function cst record -o function.cst --function main --buffer 32K --strict -- cases long 6000
 try forks cst record -o forks.cst --buffer 128K -- sh -c 'for i in $(seq 24); do cases children & done; wait'
-
-taskset -p 2 $$ >/dev/null
-record waited --buffer 32K -- cases random 300000
-record wrapped --stream --buffer 2K -- cases random 20000 20
-record blind --stream --buffer 512K -- cases random 300000
-record slow --stream --buffer 32K -- cases stalling 100000
-record strobed --strobe 2000/20000 -- cases random 500000
-taskset -p f $$ >/dev/null
 try cpus cst record -o cpus.cst --cpu all --user --kernel --buffer 1M -- workload
 try large cst record -o large.cst --buffer 100M -- cases random 6000000
 
@@ -40,7 +41,7 @@ await_gate() {
 	until [ -s pid ] && grep -q cst_gate_wait "/proc/$(cat pid)/stack"; do sleep 0.05; done
 }
 command cst record -o killed.cst --buffer 64K -- sh -c 'cases random 300000
-	echo $$ >pid; kill -STOP $PPID; exec cases random 3000000 >killed.done' &
+	echo $$ >pid; kill -STOP $PPID; i=0; while [ $((i += 1)) -lt 5000 ]; do :; done; echo ran >killed.done' &
 await_gate
 sleep 0.5
 cp killed.done waiting.done
@@ -49,12 +50,13 @@ wait
 until [ -e full.done ] && [ -e pipe.done ] && [ -s killed.done ]; do sleep 0.05; done
 
 rm pid
-command cst record -o stuck.cst --buffer 64K -- sh -c 'echo $$ >pid; kill -STOP $PPID; exec cases random 3000000' 2>stuck.err &
+command cst record -o stuck.cst --buffer 64K -- sh -c 'echo $$ >pid; kill -STOP $PPID; while :; do :; done' 2>stuck.err &
 await_gate
 kill -KILL "$(cat pid)"
 until grep -q '^State:.Z' "/proc/$(cat pid)/status"; do sleep 0.05; done
 kill -CONT $!
-reap
+wait $!
+echo $? >stuck.status
 rmmod cst
 END
 
@@ -65,6 +67,34 @@ is_whole()
 	(($(trace_bytes "$1") > 6 * 32768))
 }
 check "lossless: threads and a child, through a small buffer" is_whole threads
+
+# covered NAME CAUSE: some branches are missing, and each place has its loss.
+covered()
+{
+	local gaps percent
+
+	read -r gaps percent < <(gaps_cover "$1")
+	echo "$gaps gaps, $percent%"
+	((gaps > 0 && percent > 0 && percent < 100))
+	((gaps <= $(figure '.losses | length' report "$1.cst")))
+	(($(figure ".loss_counts.$2" report "$1.cst") > 0))
+	same "$(figure '[.losses[].bytes] | unique | join(" ")' report "$1.cst")" unknown
+}
+check "each blind interval covers what the log has and the trace lacks" covered blind blind
+
+strobing()
+{
+	local gaps percent
+
+	read -r gaps percent < <(gaps_cover strobed)
+	echo "$gaps gaps, $percent%"
+	((gaps > 100 && percent >= 9 && percent <= 11))
+	same "$(losses strobed)" ""
+}
+check "a strobe traces its share, and no branch across its gaps" strobing
+
+thorough || exit 0
+
 check "lossless: the same by draining an ETF" is_whole threads_etf
 
 function_is_whole()
@@ -97,22 +127,8 @@ large_ring()
 }
 check "a ring larger than any contiguous block" large_ring
 
-# covered NAME CAUSE: some branches are missing, and each place has its loss.
-covered()
-{
-	local gaps percent
-
-	read -r gaps percent < <(gaps_cover "$1")
-	echo "$gaps gaps, $percent%"
-	((gaps > 0 && percent > 0 && percent < 100))
-	((gaps <= $(figure '.losses | length' report "$1.cst")))
-	(($(figure ".loss_counts.$2" report "$1.cst") > 0))
-	same "$(figure '[.losses[].bytes] | unique | join(" ")' report "$1.cst")" unknown
-}
-check "each wrap covers what the log has and the trace lacks" covered wrapped wrap
+check "each wrap covers its gap" covered wrapped wrap
 check "so does each time that the reader was slow" covered slow reader
-
-check "so does each blind interval" covered blind blind
 
 by_cpu()
 {
@@ -135,17 +151,6 @@ losses_are_counted_apart()
 }
 check "overflow, wrap and a slow reader are counted apart; --strict" losses_are_counted_apart
 
-strobing()
-{
-	local gaps percent
-
-	read -r gaps percent < <(gaps_cover strobed)
-	echo "$gaps gaps, $percent%"
-	((gaps > 100 && percent >= 9 && percent <= 11))
-	same "$(losses strobed)" ""
-}
-check "a strobe traces its share, and no branch across its gaps" strobing
-
 # grief NAME: the capture opens, has trace, and says that it is cut.
 grief()
 {
@@ -164,13 +169,11 @@ check "so does a closed pipe" write_fails pipe 'Broken pipe'
 
 killed()
 {
-	same "$(cat waiting.done)/$(cat killed.done)" "/ran random"
+	same "$(cat waiting.done)/$(cat killed.done)" "/ran"
 	grief killed
 }
 check "a killed recorder lets its waiting program go" killed
-check "a waiting program can be killed" has stuck.err 'killed by signal 9'
-
-thorough || exit 0
+check "a waiting program can be killed" ended stuck 137 'killed by signal 9'
 
 check "a recorder that stays stopped causes no violation" boot --cpus 2 hikey960 <<'END'
 command cst record -o frozen.cst --buffer 64K -- sh -c 'cases random 300000
@@ -186,5 +189,6 @@ goes_on_unseen()
 {
 	same "$(cat meanwhile.done) $(losses frozen)" "ran random reader"
 	has frozen.err 'reader'
+	same "$(figure .decoded.no_image report frozen.cst)" 0
 }
-check "its program goes on after the deadline, and that is a loss" goes_on_unseen
+check "its program goes on after the deadline, through an exec, and that is a loss" goes_on_unseen

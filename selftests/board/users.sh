@@ -26,10 +26,10 @@ attempt powerless
 /sysroot/usr/sbin/setcap cap_perfmon+ep /tmp/cst
 attempt unprepared
 cst topology apply
-attempt paranoid
-sysctl -q kernel.perf_event_paranoid=2
 attempt capable
 try function as_user $program record -o /tmp/function.cst --function plain -- cases tiny
+try paranoid as_user $program record -o /tmp/paranoid.cst --cpu all -- cases tiny
+sysctl -q kernel.perf_event_paranoid=2
 try cpus as_user $program record -o /tmp/cpus.cst --cpu all --user -- cases tiny
 try kernel as_user $program record -o /tmp/kernel.cst --kernel -- cases tiny
 try greedy as_user $program record -o /tmp/greedy.cst --buffer 200M -- cases tiny
@@ -57,8 +57,8 @@ both_refuse()
 check "outside the group, it is named" both_refuse outsider 'usermod -aG cst'
 check "without a topology, root's step is named" both_refuse unprepared 'root runs "cst topology apply"'
 check "without CAP_PERFMON, it is named" both_refuse powerless 'setcap cap_perfmon'
-check "with Debian's perf_event_paranoid, the setting is named" \
-	both_refuse paranoid 'sysctl kernel.perf_event_paranoid=2'
+check "whole CPUs need Linux's own perf_event_paranoid, which is named" \
+	refused paranoid 'sysctl kernel.perf_event_paranoid=2'
 
 records()
 {
