@@ -197,6 +197,7 @@ struct cpu {
 
 struct settings {
 	unsigned int log, log_kernel, log_thread, log_from_thread, log_registers;
+	unsigned int log_calls;
 	unsigned int count_branches, count_instructions;
 	unsigned int zero_context_ids, zero_timestamps;
 	unsigned int instruction_ns, access_ns, link_rate, dirty_bytes;
@@ -278,6 +279,9 @@ void atb_send(const struct link *link, const struct beat *beat);
 bool atb_flush_inputs(struct component *c, u32 ports);
 bool atb_leads_to_sink(const struct link *link, u8 id);
 void atb_request_sync(struct component *c);
+
+/* calls.c */
+void calls_log(unsigned int cpu, const struct vboard_event *event);
 
 /* cpu.c */
 void cpu_update_watch(void);

@@ -68,8 +68,9 @@ static void log_event(unsigned int cpu, const struct vboard_event *event)
 
 void cpu_update_watch(void)
 {
-	bool all = board.settings.count_branches ||
-		   (board.log && board.settings.log);
+	bool all =
+		board.settings.count_branches ||
+		(board.log && (board.settings.log || board.settings.log_calls));
 
 	for (unsigned int i = 0; i < board.present_cpus; i++) {
 		const struct cpu *cpu = &board.cpus[i];
@@ -138,6 +139,8 @@ void vboard_cpu_event(unsigned int index, const struct vboard_event *event)
 	board.branches += is_counted(event);
 	if (is_logged(event))
 		log_event(index, event);
+	if (board.log && board.settings.log_calls && is_followed(event->thread))
+		calls_log(index, event);
 	if (cpu->etm)
 		unit(cpu)->event(cpu->etm, event);
 	if (board.resume_wanted)

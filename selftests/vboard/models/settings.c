@@ -42,6 +42,7 @@ static const struct number shaping_numbers[] = {
 
 static const struct number board_numbers[] = {
 	{ "log", SETTING(log), 1 },
+	{ "log-calls", SETTING(log_calls), 1 },
 	{ "log-kernel", SETTING(log_kernel), 1 },
 	{ "log-thread", SETTING(log_thread), INT_MAX },
 	{ "log-from-thread", SETTING(log_from_thread), INT_MAX },

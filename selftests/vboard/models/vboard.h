@@ -71,6 +71,7 @@ struct vboard_event {
 	enum vboard_event_type type;
 	uint64_t from; /* for an exception, its return address */
 	uint64_t to;
+	uint64_t sp; /* at a branch */
 	unsigned int from_el, to_el;
 	enum vboard_isa from_isa, to_isa;
 	unsigned int bytes; /* of the branch */

@@ -60,6 +60,7 @@ void HELPER(vboard_branch)(CPUARMState *env, uint64_t from, uint64_t to,
 		return;
 	}
 	event.type = types[kind & VBOARD_KIND];
+	event.sp = is_a64(env) ? env->xregs[31] : env->regs[13];
 	event.links = kind & VBOARD_LINKS;
 	event.to = is_a64(env) ? to : to & ~1;
 	event.to_isa = isa(env, to & 1);

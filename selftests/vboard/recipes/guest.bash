@@ -7,7 +7,7 @@ sysroot_packages=(
 	libc6-dev libopencsd-dev libelf-dev libjson-c-dev
 	libzstd-dev zlib1g-dev libnl-genl-3-dev libcsv3 libcsv-dev libstdc++6
 	libfdt1 libfdt-dev libcapstone4 libcapstone-dev libiberty-dev libdw-dev
-	libdeflate0 libdeflate-dev busybox-static
+	libdeflate0 libdeflate-dev libunistring-dev busybox-static
 )
 
 build_sysroot() {
