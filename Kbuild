@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 obj-m := cst.o
 
-cst-core := area bind bus bus-setup component cpu-setup error events field \
-	filters gate grant graph hotplug inspect ioctl main markers node poll power process \
-	property quota recover request ring route route-control route-split session \
-	session-file setup shutdown slice stream text topology trigger \
+cst-core := absence area bind bus bus-setup clock component cpu-setup error events \
+	field filters gate grant graph hotplug inspect ioctl main markers node poll power \
+	process property quota recover request ring route route-control route-split \
+	session session-file setup shutdown slice stream text topology trigger \
 	$(if $(CONFIG_PERF_EVENTS),follow mapping notice pinned pmu program recall switches)
 cst-arm := coresight cti etb10 etm3 etm3-filter etm4 etm4-filter etm4-options \
-	funnel replicator stm tmc tmc-etf tmc-etr tpiu tsgen
+	first-stamp funnel replicator stm tmc tmc-etf tmc-etr tpiu tsgen
 cst-ti := buffer cpt1-plan cpt1-tracer cpt2 cpt2-aggregator cpt2-filter \
 	cpt2-probe etb gtc stm tbr tisci
 

@@ -4,6 +4,7 @@
  * traced CPU. ProgBit switches the unit: it traces while that is clear.
  */
 #include "etm3.h"
+#include "first-stamp.h"
 
 #define MIN_SYNC_BYTES 256U
 #define MAX_SYNC_BYTES 1024U
@@ -258,6 +259,7 @@ static const struct cst_source_ops etm3_source_ops = {
 	.refilter = etm3_refilter,
 	.enable = etm3_enable,
 	.disable = etm3_disable,
+	.first_timestamp = cst_etm3_first_timestamp,
 };
 
 const struct cst_driver cst_etm3_driver = {

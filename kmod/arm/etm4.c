@@ -7,6 +7,7 @@
 #include <linux/delay.h>
 
 #include "etm4.h"
+#include "first-stamp.h"
 #include "trfcr.h"
 
 /*
@@ -143,6 +144,7 @@ static int etm4_claim(struct cst_component *comp, struct cst_error *err)
 		return ret;
 	}
 	etm->found_trfcr = cst_trfcr_read();
+	comp->stamps_from_cpu = cst_trfcr_present();
 	etm->power_up = !(cst_property(comp, CST_PROPERTY_QUIRKS, 0) &
 			  CST_QUIRK_SKIP_POWER_UP);
 	if (etm->power_up) {
@@ -305,6 +307,7 @@ static const struct cst_source_ops etm4_source_ops = {
 	.disable = etm4_disable,
 	.trigger = etm4_trigger,
 	.stall = etm4_stall,
+	.first_timestamp = cst_etm4_first_timestamp,
 };
 
 const struct cst_driver cst_etm4_driver = {

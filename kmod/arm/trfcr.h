@@ -66,6 +66,11 @@ static inline void cst_trace_barrier(void)
 #endif
 }
 #else
+static inline bool cst_trfcr_present(void)
+{
+	return false;
+}
+
 static inline u64 cst_trfcr_read(void)
 {
 	return 0;

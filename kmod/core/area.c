@@ -203,6 +203,31 @@ int cst_area_alloc(struct cst_area *area, struct cst_component *sink,
 	return alloc_contiguous(area, sink, dev, bytes, err);
 }
 
+/* A buffer of the driver's own for @sink, as small as that allows. */
+int cst_buffer_alloc(struct cst_buffer *buffer, struct cst_component *sink)
+{
+	struct device *dev;
+
+	if (!sink->driver->sink->dma_device) {
+		buffer->bytes = sink->desc.buffer_bytes;
+		buffer->memory = kvmalloc(buffer->bytes, GFP_KERNEL);
+		return buffer->memory ? 0 : -ENOMEM;
+	}
+	dev = sink->driver->sink->dma_device(sink);
+	if (IS_ERR(dev))
+		return PTR_ERR(dev);
+	return block_alloc(buffer, dev, PAGE_SIZE) ? 0 : -ENOMEM;
+}
+
+/* It may be zeroed. */
+void cst_buffer_free(struct cst_buffer *buffer)
+{
+	if (buffer->pages)
+		block_free(buffer);
+	else
+		kvfree(buffer->memory);
+}
+
 int cst_area_mmap(struct cst_area *area, struct vm_area_struct *vma)
 {
 	size_t span = PAGE_ALIGN(cst_area_span(area));

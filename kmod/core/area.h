@@ -37,4 +37,7 @@ int cst_area_alloc(struct cst_area *area, struct cst_component *sink,
 void cst_area_free(struct cst_area *area);
 int cst_area_mmap(struct cst_area *area, struct vm_area_struct *vma);
 
+int cst_buffer_alloc(struct cst_buffer *buffer, struct cst_component *sink);
+void cst_buffer_free(struct cst_buffer *buffer);
+
 #endif /* CST_AREA_H */

@@ -44,7 +44,7 @@ static int probes_disable(struct cst_session *session, struct cst_error *err)
 		cst_poller_stop(probe);
 		ret = probe->comp->driver->bus->disable(probe->comp, err) ?: ret;
 	}
-	cst_session_note_clock(session);
+	cst_clock_note(session);
 	return ret;
 }
 
@@ -56,7 +56,7 @@ static int probes_enable(struct cst_session *session, struct cst_error *err)
 	if (!session->programmed)
 		return cst_fail(err, CST_CAUSE_STATE, NULL,
 				"the last change to the probes failed");
-	cst_session_note_clock(session);
+	cst_clock_note(session);
 	cst_for_each_probe(probe, session) {
 		ret = probe->comp->driver->bus->enable(probe->comp, err);
 		if (ret)

@@ -80,6 +80,15 @@ static inline void cst_sched_set_highest(struct task_struct *task)
 		symbol_put(sched_setattr_nocheck);
 }
 
+static inline bool cst_current_is_runnable(void)
+{
+#ifdef task_is_running
+	return task_is_running(current);
+#else
+	return current->state == TASK_RUNNING;
+#endif
+}
+
 /* Whether the device's power/control says "on". The flag is only read. */
 static inline bool cst_pm_runtime_forbidden(struct device *dev)
 {

@@ -81,6 +81,8 @@ struct cst_contents {
  *	to push it along but no instruction trace
  * @stall: with %CST_FEATURE_STALL: say whether the core is to wait for the unit rather
  *	than let it overflow, and update @info
+ * @first_timestamp: on any CPU: the first timestamp in the bytes that the unit sent after
+ *	an @enable, with no option but timestamps; or 0
  *
  * @refilter, @enable and @disable run inside the scheduler, so they neither print nor
  * wake anything.
@@ -101,6 +103,7 @@ struct cst_source_ops {
 		       struct cst_error *err);
 	int (*stall)(struct cst_component *comp, bool on,
 		     struct cst_source_info *info, struct cst_error *err);
+	u64 (*first_timestamp)(const u8 *trace, size_t bytes);
 };
 
 /**
@@ -258,6 +261,8 @@ struct cst_component {
 	bool leave_on;
 	/* A sink that is to stop after a trigger which comes with the trace. */
 	bool awaits_trigger;
+	/* A trace unit whose timestamps are those of get_cycles(). */
+	bool stamps_from_cpu;
 	/* Why it has no binding. */
 	struct cst_error unbound;
 	void *priv;

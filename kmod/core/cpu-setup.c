@@ -298,7 +298,11 @@ static int take_hardware(struct cst_session *session,
 		ret = cst_trigger_setup(session, err);
 	if (!ret && session->mode == CST_MODE_STREAM)
 		ret = cst_stream_create(session);
-	return ret ?: program_sources(session, err);
+	if (!ret)
+		ret = program_sources(session, err);
+	if (!ret)
+		ret = cst_clock_setup(session);
+	return ret;
 }
 
 static int cpu_session_build(struct cst_session *session, const void *data,

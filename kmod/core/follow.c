@@ -12,6 +12,8 @@ static void follower_free(struct kref *users)
 		container_of(users, struct cst_follower, users);
 
 	put_pid(follower->process);
+	if (follower->reader)
+		put_task_struct(follower->reader);
 	cst_program_put(follower->first_program);
 	free_percpu(follower->running);
 	kfree(follower);
@@ -230,6 +232,8 @@ static struct cst_follower *follower_create(struct cst_session *session,
 	cst_notices_init(&follower->notices);
 	follower->session = session;
 	follower->process = get_task_pid(task, PIDTYPE_TGID);
+	if (!same_thread_group(task, current))
+		follower->reader = get_task_struct(current);
 	return follower;
 }
 

@@ -27,6 +27,8 @@ struct cst_gate {
 	/* Counts each closing and each opening, so it is odd while the gate is closed. */
 	unsigned int moves;
 	unsigned long closed_jiffies;
+	/* For how long it has been closed in all; while it is, less the time of the closing. */
+	atomic64_t closed_ns;
 	/* Unless it is 0, how long the others let the longest waiter go first. */
 	unsigned int turn_us;
 	/* Under the lock of @waiters: that thread's @served_at, during the closing @oldest_at. */
@@ -43,6 +45,8 @@ struct cst_follower {
 	/* Valid while interrupts are off or @events_lock is held; NULL once it has ended. */
 	struct cst_session *session;
 	struct pid *process;
+	/* The session's creator, unless that is of @process itself. */
+	struct task_struct *reader;
 	/* The traced thread that each CPU runs, or NULL. */
 	struct cst_thread *__percpu *running;
 	struct cst_gate gate;
@@ -72,6 +76,26 @@ struct cst_progress {
 	unsigned int strikes;
 	/* Of its registers when the last one expired. */
 	u32 regs_hash;
+};
+
+/* See absence.c. The moments are 0 where there is none. */
+struct cst_absence {
+	/* When it was switched out, and whether it could have run on. */
+	u64 out_ns;
+	bool preempted;
+	/* The driver is taking its CPU away: see recall.c. */
+	bool ushered;
+	/* What the gate and the reader had used by then. */
+	u64 closed_ns;
+	u64 reader_ns;
+	/* Since when it has been recalled, as far as that is not in @held_ns. */
+	u64 hold_ns;
+	/* When its last slice ended, and whether a record says so. */
+	u64 ended_ns;
+	bool end_told;
+	/* What has yet to be told. */
+	u64 off_ns;
+	u64 held_ns;
 };
 
 /* The follower's lists, its event and its recall each hold a reference. */
@@ -124,6 +148,7 @@ struct cst_thread {
 	unsigned int gave_up_at;
 	unsigned int served_at;
 	struct cst_progress progress;
+	struct cst_absence absence;
 };
 
 /* The traced thread that this CPU runs, or NULL. Preemption is off. */
@@ -200,5 +225,17 @@ void cst_gate_wake(struct cst_gate *gate);
 void cst_gate_wait(struct cst_gate *gate, struct cst_thread *thread);
 bool cst_gate_given_up(const struct cst_gate *gate,
 		       const struct cst_thread *thread);
+u64 cst_gate_closed_ns(const struct cst_gate *gate, u64 now_ns);
+
+/* absence.c */
+void cst_absence_switch_out(struct cst_thread *thread);
+void cst_absence_switch_in(struct cst_thread *thread);
+void cst_absence_begin_hold(struct cst_thread *thread);
+void cst_absence_end_hold(struct cst_session *session,
+			  struct cst_thread *thread);
+void cst_absence_note_interrupt(struct cst_session *session, u64 began_ns);
+void cst_absence_end_slice(struct cst_thread *thread, u64 time_ns, bool told);
+void cst_absence_begin_slice(struct cst_session *session,
+			     struct cst_thread *thread, u64 time_ns);
 
 #endif /* CST_FOLLOW_H */

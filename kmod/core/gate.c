@@ -15,6 +15,7 @@
 #include <linux/jiffies.h>
 #include <linux/math64.h>
 #include <linux/sched/signal.h>
+#include <linux/timekeeping.h>
 
 #include "follow.h"
 
@@ -23,10 +24,22 @@ void cst_gate_set(struct cst_gate *gate, bool closed)
 {
 	if (!gate || closed == (gate->moves & 1))
 		return;
-	if (closed)
+	if (closed) {
 		WRITE_ONCE(gate->closed_jiffies, jiffies);
+		atomic64_sub(ktime_get_mono_fast_ns(), &gate->closed_ns);
+	} else {
+		atomic64_add(ktime_get_mono_fast_ns(), &gate->closed_ns);
+	}
 	/* Pairs with cst_gate_wait(), which then reads the time. */
 	smp_store_release(&gate->moves, gate->moves + 1);
+}
+
+/* For how long it has been closed so far. One word has it, so that this needs no lock. */
+u64 cst_gate_closed_ns(const struct cst_gate *gate, u64 now_ns)
+{
+	s64 ns = atomic64_read(&gate->closed_ns);
+
+	return ns < 0 ? ns + now_ns : ns;
 }
 
 void cst_gate_set_turn(struct cst_gate *gate, u64 ns)

@@ -306,18 +306,22 @@ static enum hrtimer_restart grant_expired(struct hrtimer *timer)
 	struct cst_session *session = stream->session;
 	/* The timer of a CPU that has gone offline expires on another. */
 	bool on = grant->cpu == smp_processor_id() && cst_slice_is_on(session);
+	u64 began_ns = ktime_get_mono_fast_ns();
+	struct pt_regs *regs = get_irq_regs();
 	bool must_end;
 	size_t bytes;
 
 	raw_spin_lock(&stream->lock);
 	bytes = grant_measure_rate(grant);
 	grant_take_back(grant);
-	must_end = on && !grant_go_on(grant, get_irq_regs(), bytes);
+	must_end = on && !grant_go_on(grant, regs, bytes);
 	raw_spin_unlock(&stream->lock);
 
 	if (must_end) {
 		cst_slice_end(session);
 		cst_slice_begin(session, 0);
+	} else if (on && regs && user_mode(regs)) {
+		cst_absence_note_interrupt(session, began_ns);
 	}
 	return HRTIMER_NORESTART;
 }

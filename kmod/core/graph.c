@@ -180,32 +180,49 @@ void cst_graph_mark_fed(const struct cst_topology *topo,
 	mark_downstream(topo, marks);
 }
 
+/* Whether any component that is wired so to the CTI at @index is in @among. */
+static bool graph_is_wired(struct cst_topology *topo, unsigned int index,
+			   enum cst_property_key key, const unsigned long *among)
+{
+	const struct cst_property_desc *wire;
+	unsigned int i;
+
+	for_each_set_bit(i, among, topo->nr_components) {
+		wire = cst_property_naming(&topo->components[i], key);
+		if (wire && wire->component == index)
+			return true;
+	}
+	return false;
+}
+
 /*
- * Nothing says which components sleep with a cluster, so one that CPUs feed
- * counts as off unless one of those is among the held @cpus. A CTI goes with
- * the trace units that are wired to it.
+ * Nothing says which components sleep with a cluster, so one that CPUs feed counts as
+ * off unless one of those is among the held @cpus. A CTI goes with the trace units that
+ * are wired to it, or else with its sinks. One with no wires could be in any cluster.
  */
 bool cst_graph_asleep(struct cst_topology *topo,
 		      const struct cst_component *comp,
 		      const struct cpumask *cpus)
 {
+	static const enum cst_property_key wires[] = { CST_PROPERTY_CTI_EVENT,
+						       CST_PROPERTY_CTI_FLUSH };
+	DECLARE_BITMAP(asleep, CST_MAX_COMPONENTS) = {};
 	DECLARE_BITMAP(awake, CST_MAX_COMPONENTS) = {};
-	DECLARE_BITMAP(fed, CST_MAX_COMPONENTS) = {};
-	unsigned int index = comp - topo->components;
-	const struct cst_property_desc *wire;
-	const struct cst_component *source;
+	unsigned int i, index = comp - topo->components;
 
-	cst_graph_mark_fed(topo, NULL, fed);
+	cst_graph_mark_fed(topo, NULL, asleep);
 	cst_graph_mark_fed(topo, cpus, awake);
-	cst_for_each_component(source, topo) {
-		wire = cst_property_naming(source, CST_PROPERTY_CTI_EVENT);
-		if (!wire)
-			continue;
-		__set_bit(wire->component, fed);
-		if (cst_cpu_in(source->desc.cpu, cpus))
-			__set_bit(wire->component, awake);
+	bitmap_andnot(asleep, asleep, awake, CST_MAX_COMPONENTS);
+	if (!comp->driver->cti)
+		return test_bit(index, asleep);
+	bitmap_complement(awake, asleep, CST_MAX_COMPONENTS);
+	for (i = 0; i < ARRAY_SIZE(wires); i++) {
+		if (graph_is_wired(topo, index, wires[i], awake))
+			return false;
+		if (graph_is_wired(topo, index, wires[i], asleep))
+			return true;
 	}
-	return test_bit(index, fed) && !test_bit(index, awake);
+	return !bitmap_empty(asleep, CST_MAX_COMPONENTS);
 }
 
 static int check_no_cycle(struct cst_topology *topo, unsigned int index,

@@ -43,6 +43,7 @@ static void thread_stop_running(struct cst_session *session,
 		return;
 	if (session)
 		cst_slice_end(session);
+	cst_absence_switch_out(thread);
 	cst_mapping_unwatch(thread);
 	/* Pairs with slice_is_needed(): the source is off for whoever sees this. */
 	smp_store_release(this_cpu_ptr(thread->follower->running), NULL);
@@ -93,6 +94,7 @@ static void thread_start_running(struct cst_session *session,
 		cst_program_settle(thread);
 		cst_recall(thread);
 	}
+	cst_absence_switch_in(thread);
 	if (thread->program)
 		cst_mapping_watch(thread);
 	this_cpu_write(*follower->running, thread);
@@ -409,6 +411,9 @@ void cst_pmu_recalled(struct cst_thread *thread)
 
 	if (thread->left)
 		return;
+	local_irq_disable();
+	cst_absence_begin_hold(thread);
+	local_irq_enable();
 	followed = !cst_recall_arm(thread) && thread_catch_up(thread);
 	if (followed) {
 		cst_mapping_tell(thread);
@@ -421,6 +426,7 @@ void cst_pmu_recalled(struct cst_thread *thread)
 	thread->returning = true;
 	if (session)
 		thread_go_on(session, thread, followed);
+	cst_absence_end_hold(session, thread);
 	thread->returning = false;
 	thread->is_new = false;
 	thread->called_exec = false;

@@ -80,10 +80,11 @@ static void usher_wake(struct irq_work *unused)
 }
 
 /* Returns whether the current task will be switched out before it reaches user mode. */
-static bool recall_wake_usher(const struct cst_thread *thread)
+static bool recall_wake_usher(struct cst_thread *thread)
 {
 	bool outranked = this_cpu_read(ushers)->prio < current->prio;
 
+	thread->absence.ushered = outranked;
 	/*
 	 * perf's lock nests inside the scheduler's, so the waking is left to another
 	 * interrupt, which the CPU takes as soon as it returns from this one. A 32-bit

@@ -222,16 +222,42 @@ static int route_allow_stalls(struct cst_session *session, struct cst_error *err
 	return min(route_call_stalling(session, do_stall, err), 0);
 }
 
-int cst_route_start(struct cst_session *session, struct cst_error *err)
+/* Starts the sink on @buffer, and then the links. After a failure all of them are off. */
+int cst_route_open(struct cst_session *session, struct cst_buffer *buffer,
+		   enum cst_mode mode, struct cst_error *err)
 {
+	const struct cst_sink_ops *ops = session->sink->driver->sink;
 	struct cst_contents discarded = {};
-	int ret = cst_route_capture(session, err);
+	int ret = ops->start(session->sink, buffer, mode, err);
 
 	if (ret)
 		return ret;
 	ret = links_enable(session, 1, session->nr_hops, err);
 	if (ret)
-		goto stop_sink;
+		ops->stop(session->sink, buffer, &discarded, NULL);
+	return ret;
+}
+
+/* With the sources off: pushes what the links hold towards the sink. */
+int cst_route_drain(struct cst_session *session, struct cst_error *err)
+{
+	return links_drain(session, 1, session->nr_hops, err);
+}
+
+int cst_route_disconnect(struct cst_session *session, struct cst_error *err)
+{
+	return links_disable(session, 1, session->nr_hops, err);
+}
+
+int cst_route_start(struct cst_session *session, struct cst_error *err)
+{
+	struct cst_contents discarded = {};
+	int ret = cst_route_open(session, cst_ring_buffer(session->ring),
+				 session->mode, err);
+
+	if (ret)
+		return ret;
+	session->capturing = true;
 	ret = route_allow_stalls(session, err);
 	if (!ret)
 		ret = route_arm(session, err);
@@ -240,8 +266,7 @@ int cst_route_start(struct cst_session *session, struct cst_error *err)
 	if (!ret)
 		return 0;
 
-	links_disable(session, 1, session->nr_hops, NULL);
-stop_sink:
+	cst_route_disconnect(session, NULL);
 	if (session->capturing)
 		sink_stop(session, &discarded, NULL);
 	return ret;
@@ -288,7 +313,7 @@ int cst_route_collect(struct cst_session *session, struct cst_error *err)
 
 	if (!session->capturing)
 		return 0;
-	ret = links_drain(session, 1, session->nr_hops, err);
+	ret = cst_route_drain(session, err);
 	ret = sink_stop(session, &contents, err) ?: ret;
 	publish(session, &contents);
 	return ret;
@@ -298,5 +323,5 @@ int cst_route_stop(struct cst_session *session, struct cst_error *err)
 {
 	int ret = cst_route_collect(session, err);
 
-	return links_disable(session, 1, session->nr_hops, err) ?: ret;
+	return cst_route_disconnect(session, err) ?: ret;
 }

@@ -57,21 +57,6 @@ void cst_session_lose_since(struct cst_session *session,
 	cst_session_push_loss(session, &record, true);
 }
 
-/* Ties the sources' timestamps to the system's clock. */
-void cst_session_note_clock(struct cst_session *session)
-{
-	struct cst_record record = { .type = CST_RECORD_CLOCK };
-	struct cst_component *counter = session->counter;
-	unsigned long flags;
-
-	if (!counter)
-		return;
-	local_irq_save(flags);
-	record.clock.ticks = counter->driver->count(counter);
-	cst_session_push(session, &record, !session->nr_sources);
-	local_irq_restore(flags);
-}
-
 /* Netlink cannot be used from the scheduler, nor can work be queued there. */
 static void announce_kick(struct irq_work *work)
 {
@@ -113,7 +98,7 @@ int cst_session_update_sources(struct cst_session *session,
 {
 	int ret = markers_update(session, err);
 
-	cst_session_note_clock(session);
+	cst_clock_note(session);
 	return cst_slices_update(session, err) ?: ret;
 }
 
@@ -162,6 +147,8 @@ static int session_stop(struct cst_session *session, enum stop_reason reason,
 	ret = session->sink ? cst_route_stop(session, err) : 0;
 	WRITE_ONCE(session->sink_on, false);
 	cancel_delayed_work(&session->watch);
+	if (!ret && !sources_ret && reason != STOP_FAULT)
+		ret = cst_clock_ask_source(session, err);
 
 	cst_stream_conclude(session);
 	if (ret || reason == STOP_FAULT || (sources_ret && session->nr_probes))
@@ -229,6 +216,9 @@ static int session_start(struct cst_session *session, struct cst_error *err)
 		return cst_fail(
 			err, CST_CAUSE_STATE, NULL,
 			"starting would overwrite trace that has not been read");
+	ret = cst_clock_measure(session, err);
+	if (ret)
+		return ret;
 	session->watched_ns = ktime_get_ns();
 	ret = session->sink ? cst_route_start(session, err) : 0;
 	if (ret)

@@ -96,6 +96,8 @@ struct cst_session {
 	unsigned int nr_probes;
 	struct cst_probe *probes;
 	struct cst_component *counter;
+	/* Without one, where a trace unit tells the time, if this has memory. */
+	struct cst_buffer clock_buffer;
 	struct cst_component *sink;
 	/* The sink first, then each link after the one that it feeds. */
 	unsigned int nr_hops;
@@ -192,6 +194,10 @@ bool cst_route_split(struct cst_session *session, struct cst_component *source,
 		     const struct cpumask *others, struct cst_branch *branch);
 
 /* route-control.c */
+int cst_route_open(struct cst_session *session, struct cst_buffer *buffer,
+		   enum cst_mode mode, struct cst_error *err);
+int cst_route_drain(struct cst_session *session, struct cst_error *err);
+int cst_route_disconnect(struct cst_session *session, struct cst_error *err);
 int cst_route_start(struct cst_session *session, struct cst_error *err);
 int cst_route_extend(struct cst_session *session,
 		     const struct cst_branch *branch, struct cst_error *err);
@@ -259,7 +265,6 @@ int cst_session_trigger(struct cst_session *session, struct cst_error *err);
 void cst_session_abort(struct cst_session *session);
 int cst_session_update_sources(struct cst_session *session,
 			       struct cst_error *err);
-void cst_session_note_clock(struct cst_session *session);
 int cst_session_pause(struct cst_session *session, bool paused,
 		      struct cst_error *err);
 enum cst_state cst_session_state(const struct cst_session *session);
@@ -271,6 +276,12 @@ void cst_session_lose(struct cst_session *session, enum cst_loss_cause cause,
 		      u32 tid, bool essential);
 void cst_session_lose_since(struct cst_session *session,
 			    enum cst_loss_cause cause, u64 began_ns);
+
+/* clock.c */
+int cst_clock_setup(struct cst_session *session);
+int cst_clock_measure(struct cst_session *session, struct cst_error *err);
+void cst_clock_note(struct cst_session *session);
+int cst_clock_ask_source(struct cst_session *session, struct cst_error *err);
 
 /* session-file.c */
 struct file *cst_session_open(struct cst_session *session);

@@ -151,6 +151,7 @@ static void session_free(struct cst_session *session)
 	list_del(&session->entry);
 	cst_switches_end(session);
 	session_release_hardware(session);
+	cst_buffer_free(&session->clock_buffer);
 	if (session->ring)
 		cst_ring_put(session->ring);
 	cst_follower_put(session->follower);

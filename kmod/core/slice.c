@@ -60,13 +60,11 @@ bool cst_slice_is_on(struct cst_session *session)
 
 /* The slice that has just ended overflowed, and its thread's next must not join on to it. */
 static void slice_lose_its_end(struct cst_session *session,
-			       struct cst_source *source)
+			       struct cst_source *source,
+			       struct cst_thread *thread)
 {
 	struct cst_record_slice slice;
-	struct cst_thread *thread = NULL;
 
-	if (session->follower)
-		thread = cst_follower_current(session->follower);
 	if (thread)
 		thread->missed = true;
 	else
@@ -78,7 +76,8 @@ static void slice_lose_its_end(struct cst_session *session,
 void cst_slice_end(struct cst_session *session)
 {
 	struct cst_source *source = local_source(session);
-	u64 lasted_ns;
+	struct cst_thread *thread = NULL;
+	u64 now_ns, lasted_ns;
 	int ret;
 
 	if (!source || !source->state)
@@ -87,10 +86,15 @@ void cst_slice_end(struct cst_session *session)
 	ret = source->comp->driver->source->disable(source->comp, source->state,
 						    &source->fault);
 	source->state = NULL;
-	lasted_ns = ktime_get_mono_fast_ns() - source->began_ns;
+	now_ns = ktime_get_mono_fast_ns();
+	lasted_ns = now_ns - source->began_ns;
 	source->lasted_ns = lasted_ns > U32_MAX ? 0 : lasted_ns;
+	if (session->follower)
+		thread = cst_follower_current(session->follower);
+	if (thread)
+		cst_absence_end_slice(thread, now_ns, source->lasted_ns);
 	if (ret == -EOVERFLOW)
-		slice_lose_its_end(session, source);
+		slice_lose_its_end(session, source, thread);
 	else if (ret)
 		cst_session_lose(session, CST_LOSS_FAULT, 0, false);
 }
@@ -227,6 +231,7 @@ static void slice_begin_for_thread(struct cst_session *session,
 		thread->missed = false;
 		cst_gate_note_served(session->gate, thread);
 		slice_enable(session, source, &thread->started, record);
+		cst_absence_begin_slice(session, thread, record->time_ns);
 	}
 }
 

@@ -52,6 +52,9 @@ struct cst_ring_control {
  * @CST_RECORD_SAMPLE: &struct cst_record_sample
  * @CST_RECORD_CLOCK: &struct cst_record_clock
  * @CST_RECORD_TRIGGER: a trigger stopped the sink; its data follows
+ * @CST_RECORD_CPU_CLOCK: &struct cst_record_clock, of the CPUs' own counter. If
+ *	there are any, the trace units' timestamps are of that counter.
+ * @CST_RECORD_ABSENCE: &struct cst_record_absence
  */
 enum cst_record_type {
 	CST_RECORD_DATA = 1,
@@ -60,6 +63,8 @@ enum cst_record_type {
 	CST_RECORD_SAMPLE,
 	CST_RECORD_CLOCK,
 	CST_RECORD_TRIGGER,
+	CST_RECORD_CPU_CLOCK,
+	CST_RECORD_ABSENCE,
 };
 
 /**
@@ -233,11 +238,31 @@ struct cst_record_sample {
  * struct cst_record_clock - the timestamp counter, at the record's time
  * @ticks: its count
  *
- * Where the topology has a counter, one comes whenever sources that stamp their
- * trace are switched on or off.
+ * A session of trace units with timestamps has two before its first slice, and
+ * one at each stop. Where the counter can be read, one also comes whenever sources
+ * are switched on or off. If the topology has no counter, there are none for bus
+ * probes, for a trace port, or for timestamps that stay at zero.
  */
 struct cst_record_clock {
 	__aligned_u64 ticks;
+};
+
+/**
+ * struct cst_record_absence - why a followed thread was not running its program
+ * @off_ns: for how long it slept or waited for a CPU, before the slice that has
+ *	the time of this record. It is 0 if no slice has.
+ * @held_ns: for how long cst kept it from running, just before the record's time.
+ *	This is not part of @off_ns. Of an interrupt, it lacks the way in and out.
+ * @tid: the thread
+ * @reserved: zero
+ *
+ * Without such a record, all the time between two slices of a thread is off the CPU.
+ */
+struct cst_record_absence {
+	__aligned_u64 off_ns;
+	__aligned_u64 held_ns;
+	__u32 tid;
+	__u32 reserved;
 };
 
 /**
@@ -250,7 +275,8 @@ struct cst_record_clock {
  * @loss: for %CST_RECORD_LOSS
  * @slice: for %CST_RECORD_SLICE
  * @sample: for %CST_RECORD_SAMPLE
- * @clock: for %CST_RECORD_CLOCK
+ * @clock: for %CST_RECORD_CLOCK and %CST_RECORD_CPU_CLOCK
+ * @absence: for %CST_RECORD_ABSENCE
  * @padding: fixes the size
  */
 struct cst_record {
@@ -264,6 +290,7 @@ struct cst_record {
 		struct cst_record_slice slice;
 		struct cst_record_sample sample;
 		struct cst_record_clock clock;
+		struct cst_record_absence absence;
 	};
 };
 
