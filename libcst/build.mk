@@ -9,8 +9,8 @@ COMMANDS := $(patsubst libcst/tools/cmd-%.c,%,$(wildcard libcst/tools/cmd-*.c))
 ifdef RECORD_ONLY
 # These need the libraries that it goes without, or have a stand-in in record-only.c.
 # The linker drops all else that decodes.
-LEFT_OUT := bus-ti-csv csvfile disasm engine-opencsd export% lines-dwarf opencsd-config \
-	record-conclude recover-show
+LEFT_OUT := bus-ti-csv cstfile-image-read csvfile disasm engine-opencsd export% lines-dwarf \
+	opencsd-config record-conclude recover-show
 VARIANT_CFLAGS := -DRECORD_ONLY -ffunction-sections -fdata-sections \
 	-fno-asynchronous-unwind-tables -fno-unwind-tables
 VARIANT_LIBS := -Wl,--gc-sections
@@ -28,7 +28,7 @@ LIB_LIBS = $(call link_flags,$(LIB_PACKAGES))
 TOOL_CFLAGS = $(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES)) $(VARIANT_CFLAGS) \
 	-DDYGRAPHS=\"$(DYGRAPHS)\" -DHELP_DIR=\"$(BUILD)/help\"
 # Of C++'s library it uses the demangler.
-TOOL_LIBS = $(call link_flags,$(TOOL_PACKAGES)) $(VARIANT_LIBS) -lfdt \
+TOOL_LIBS = $(call link_flags,$(TOOL_PACKAGES)) $(VARIANT_LIBS) -lfdt -lunistring \
 	$(if $(STATIC),-static -lstdc++,-l:libstdc++.so.6) -lm -pthread
 
 LIB_OBJS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard libcst/src/*.c))

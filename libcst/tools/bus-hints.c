@@ -16,16 +16,6 @@ const struct option bus_hint_options[] = {
 	{},
 };
 
-static uint64_t option_rate(const char *option, const char *text)
-{
-	uint64_t hz;
-
-	if (!parse_rate(text, &hz) || !hz)
-		usage_error("%s takes a rate like 1GHz or 333.3MHz; not \"%s\"",
-			    option, text);
-	return hz;
-}
-
 void bus_hint_option(struct bus_hints *hints, int option, const char *text)
 {
 	switch (option) {

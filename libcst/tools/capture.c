@@ -125,6 +125,12 @@ bool capture_stalls(const struct capture *capture)
 	return false;
 }
 
+bool capture_names_threads(const struct capture *capture)
+{
+	return get_number(capture->session, "flags") &
+	       (CST_SESSION_USER | CST_SESSION_PROCESS | CST_SESSION_THREADS);
+}
+
 struct space *capture_space(const struct capture *capture, uint32_t pid,
 			    uint64_t time_ns)
 {
@@ -192,6 +198,7 @@ static int read_input(struct capture *capture)
 static void number_symbols(struct capture *capture)
 {
 	vec_for_each(image, &capture->images) {
+		image_split(*image);
 		(*image)->unnamed.index = capture->nr_symbols++;
 		vec_for_each(symbol, &(*image)->symbols)
 			symbol->index = capture->nr_symbols++;
@@ -334,6 +341,7 @@ void capture_free(struct capture *capture)
 		tdelete(*space, &capture->latest_spaces, compare_pids);
 	vec_for_each(space, &capture->spaces) {
 		space_release(*space);
+		free((*space)->name);
 		free(*space);
 	}
 	vec_for_each(source, &capture->sources)
@@ -362,5 +370,7 @@ void capture_free(struct capture *capture)
 	free(capture->records.items);
 	json_object_put(capture->session);
 	free(capture->function);
+	free(capture->partial);
+	free(capture->absences.items);
 	free(capture);
 }

@@ -129,7 +129,9 @@ struct input_options {
 	DECLARE_VEC(struct reg) regs;
 	/* FILE or FILE@ADDRESS */
 	DECLARE_VEC(const char *) images;
-	const char *sysroot;
+	DECLARE_VEC(const char *) sysroots;
+	/* Of the timestamps, for an input that does not tell it; or 0. */
+	uint64_t timestamp_hz;
 	/* Of a flight recorder's, counted from 1; or 0 for all. */
 	unsigned int snapshot;
 	/* Whether any loss is a failure. */
@@ -154,6 +156,17 @@ struct rewrite {
 	uint64_t to_ns;
 	const uint8_t *before;
 	const uint8_t *after;
+};
+
+struct absence_record {
+	struct cst_record_absence is;
+	uint64_t time_ns;
+};
+
+struct absence_records {
+	struct absence_record *items;
+	size_t count;
+	size_t room;
 };
 
 struct capture {
@@ -188,9 +201,15 @@ struct capture {
 	/* Whether the images' marks of --range, and of --exclude, apply. */
 	bool has_ranges;
 	bool has_excludes;
+	bool has_start_stop;
 	bool strobed;
+	/* NULL, or a sentence: the recording was made to leave code or time out. */
+	char *partial;
+	/* By thread, and then in order of time. */
+	struct absence_records absences;
 	DECLARE_VEC(struct mapped) files;
-	/* From a .cst: its session chunk, and its chunks of records. */
+	/* From a .cst: its format, its session chunk, and its chunks of records. */
+	unsigned int version;
 	json_object *session;
 	DECLARE_VEC(struct piece) records;
 	/* Patches point into these. */
@@ -226,6 +245,8 @@ const struct reg *source_reg(const struct source *source, const char *name);
 bool source_has_thread_in_vmid(const struct source *source);
 /* Whether any source was told to make its core wait rather than overflow. */
 bool capture_stalls(const struct capture *capture);
+/* Whether each slice is of one task, even where its thread is 0. */
+bool capture_names_threads(const struct capture *capture);
 /* The space of process @pid at a time, or NULL. */
 struct space *capture_space(const struct capture *capture, uint32_t pid,
 			    uint64_t time_ns);

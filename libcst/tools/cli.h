@@ -61,6 +61,7 @@ const char *capture_operand(int argc, char **argv);
 uint64_t option_number(const char *option, const char *text, uint64_t min,
 		       uint64_t max);
 uint64_t option_duration(const char *option, const char *text);
+uint64_t option_rate(const char *option, const char *text);
 /* As the kernel writes lists: "0,2-3". "all" adds none. */
 void option_cpus(const char *list, struct cpus *cpus);
 /* The index in @words, which ends in NULL; or for a list, a bit for each. */

@@ -1,78 +1,37 @@
 // SPDX-License-Identifier: MIT
 /*
- * Ticks become nanoseconds through two points at which both are known. The driver
- * gives those if it can read the counter. Otherwise they are the beginnings of
- * slices: each has its time in a record, and soon after, a timestamp in the trace.
+ * Ticks become nanoseconds through the moments at which the driver has read both clocks.
+ * Without those they stay ticks, unless the user gives their rate.
  */
+#include <math.h>
 #include <stdio.h>
 
 #include "clock.h"
 #include "engine.h"
 
-/* Of this many stretches at each end, this many bytes are searched. */
+/* Of this many stretches at each end, so many bytes are searched for timestamps. */
 #define SAMPLED_STRETCHES 32
-#define SLICE_BYTES	  128
-#define DUMP_BYTES	  16384
-/* The points are a few microseconds off, which must not show in the rate. */
-#define MIN_SPAN_NS 500000
+#define SAMPLED_BYTES	  16384
+/* A point can be a microsecond off, which must not show in the rate. */
+#define MIN_SPAN_NS  500000
+#define GOOD_SPAN_NS 10000000
+/* Timestamps whose rate varies by more are no count of time. */
+#define MAX_WANDER 0.1
 
-struct point {
-	uint64_t ns;
-	uint64_t ticks;
+/* The least and the greatest timestamp met, or zeros. */
+struct extremes {
+	uint64_t least;
+	uint64_t greatest;
 };
 
-struct points {
-	struct point *items;
-	size_t count;
-	size_t room;
-};
-
-static void keep_record(const struct cst_record *record, void *points)
+static void keep_extremes(const struct element *element, void *context)
 {
-	if (record->type == CST_RECORD_CLOCK)
-		*vec_push((struct points *)points) =
-			(struct point){ record->time_ns, record->clock.ticks };
-}
+	struct extremes *extremes = context;
 
-static void keep_first(const struct element *element, void *ticks)
-{
-	if (element->type == ELEMENT_TIMESTAMP && !*(uint64_t *)ticks)
-		*(uint64_t *)ticks = element->number;
-}
-
-static uint64_t first_timestamp(const struct stretch *stretch)
-{
-	const struct source *source = stretch->stream->source;
-	size_t synced = stretch_synced_bytes(stretch);
-	struct trace trace = stretch_trace(stretch, NULL);
-	uint64_t ticks = 0;
-
-	trace.offset += trace.bytes - synced;
-	trace.bytes =
-		MIN(synced, source->slices.count ? SLICE_BYTES : DUMP_BYTES);
-	opencsd_decode(&trace, 0, keep_first, &ticks);
-	return ticks;
-}
-
-/* Behind a filter, a unit may hold its timestamp back until it has something to trace. */
-static bool stamps_at_once(const struct capture *capture,
-			   const struct stretch *stretch)
-{
-	const struct source *source = stretch->stream->source;
-	json_object *filter;
-	size_t i;
-
-	if (!source->slices.count || !stretch->slice || stretch->cut_before)
-		return false;
-	if (source->protocol == PROTOCOL_ETM4 && source->nr_trace_ids > 1 &&
-	    !(stretch->slice->is.number % (source->nr_trace_ids / 2)))
-		return true;
-	if (get_bool(capture->session, "ranged"))
-		return false;
-	for (i = 0; (filter = get_element(capture->session, "filters", i)); i++)
-		if (get_number(filter, "bytes"))
-			return false;
-	return stretch->slice->is.flags & CST_SLICE_STARTED;
+	if (element->type != ELEMENT_TIMESTAMP || !element->number)
+		return;
+	extremes->least = MIN(extremes->least ?: UINT64_MAX, element->number);
+	extremes->greatest = MAX(extremes->greatest, element->number);
 }
 
 /* Only in a .cst is it known which clocks there are. */
@@ -83,14 +42,14 @@ static bool has_markers(const struct capture *capture,
 	       stretch->stream->source->protocol == PROTOCOL_STM;
 }
 
-/* Of the STM's @markers, or of all else. Returns the earliest timestamp that it met, or 0. */
-static uint64_t sample(const struct capture *capture,
-		       const struct streams *streams, bool markers,
-		       struct points *points)
+/* Of the STM's @markers, or of all else. */
+static struct extremes sample(const struct capture *capture,
+			      const struct streams *streams, bool markers)
 {
 	DECLARE_VEC(const struct stretch *) all = {};
-	uint64_t ticks, earliest = 0;
-	size_t i;
+	struct extremes extremes = {};
+	struct trace trace;
+	size_t i, synced;
 
 	vec_for_each(stretch, &streams->stretches)
 		if (stretch->stream && stretch->stream->decoded &&
@@ -99,62 +58,77 @@ static uint64_t sample(const struct capture *capture,
 	for (i = 0; i < all.count; i++) {
 		if (i >= SAMPLED_STRETCHES && all.count - i > SAMPLED_STRETCHES)
 			continue;
-		ticks = first_timestamp(all.items[i]);
-		if (ticks && (!earliest || ticks < earliest))
-			earliest = ticks;
-		if (ticks && stamps_at_once(capture, all.items[i]))
-			*vec_push(points) =
-				(struct point){ all.items[i]->slice->begin_ns,
-						ticks };
+		/* Slices are in order of time, so nothing earlier can follow. */
+		if (capture->session && extremes.least < extremes.greatest)
+			break;
+		synced = stretch_synced_bytes(all.items[i]);
+		trace = stretch_trace(all.items[i], NULL);
+		trace.offset += trace.bytes - synced;
+		trace.bytes = MIN(synced, SAMPLED_BYTES);
+		opencsd_decode(&trace, 0, keep_extremes, &extremes);
 	}
 	free(all.items);
-	return earliest;
+	return extremes;
 }
 
-static bool are_apart(const struct point *first, const struct point *last)
+struct collector {
+	struct clock *clock;
+	enum cst_record_type type;
+};
+
+/* Keeps the first point, the last, and between them those that lie well apart. */
+static void collect_point(const struct cst_record *record, void *context)
 {
-	return last->ns >= first->ns + MIN_SPAN_NS && last->ticks > first->ticks;
+	const struct collector *collector = context;
+	__auto_type points = &collector->clock->points;
+
+	if (record->type != collector->type)
+		return;
+	if (points->count > 1 &&
+	    vec_last(points)->ns - vec_last(points)[-1].ns < GOOD_SPAN_NS)
+		points->count--;
+	*vec_push(points) =
+		(struct clock_point){ record->clock.ticks, record->time_ns };
 }
 
-static double per_tick(const struct point *first, const struct point *last)
+static double per_tick(const struct clock_point *first,
+		       const struct clock_point *last)
 {
+	if (last->ns < first->ns + MIN_SPAN_NS || last->ticks <= first->ticks)
+		return NAN;
 	return (double)(last->ns - first->ns) /
 	       (double)(last->ticks - first->ticks);
 }
 
-/* Of the points near each end, takes the one whose timestamp came soonest. */
-static bool fit(struct clock *clock, const struct points *points)
+static bool is_steady(const struct clock *clock)
 {
-	const struct point *first = points->items, *ends[2];
-	double rough, delay, least[2] = { 0, 0 };
-	uint64_t span_ns;
-	bool late;
+	vec_for_each(point, &clock->points)
+		if (point > clock->points.items &&
+		    !(fabs(per_tick(point - 1, point) / clock->per_tick - 1) <
+		      MAX_WANDER))
+			return false;
+	return clock->points.count > 1;
+}
 
-	if (!points->count || !are_apart(first, vec_last(points)))
+/* Gives @clock the driver's records of @type, if there are enough of them. */
+static bool take_points(struct clock *clock, const struct capture *capture,
+			enum cst_record_type type)
+{
+	__auto_type points = &clock->points;
+	struct clock_point *last;
+
+	points->count = 0;
+	capture_visit_records(capture, collect_point,
+			      &(struct collector){ clock, type });
+	if (!points->count)
 		return false;
-	ends[0] = first;
-	ends[1] = vec_last(points);
-	span_ns = ends[1]->ns - first->ns;
-	rough = per_tick(ends[0], ends[1]);
-	vec_for_each(point, points) {
-		late = point->ns - first->ns > span_ns / 4 * 3;
-		delay = rough * (double)(int64_t)(point->ticks - first->ticks) -
-			(double)(point->ns - first->ns);
-		if ((late || point->ns - first->ns < span_ns / 4) &&
-		    delay < least[late]) {
-			least[late] = delay;
-			ends[late] = point;
-		}
+	last = vec_last(points);
+	clock->per_tick = per_tick(points->items, last);
+	if (points->count > 2 && last->ns - last[-1].ns < GOOD_SPAN_NS) {
+		last[-1] = *last;
+		points->count--;
 	}
-	if (ends[1]->ticks <= ends[0]->ticks)
-		return false;
-	clock->unit = UNIT_NS;
-	clock->per_tick = per_tick(ends[0], ends[1]);
-	clock->origin_ticks =
-		ends[0]->ticks -
-		to_integer((double)(int64_t)(ends[0]->ns - clock->origin_ns) /
-			   clock->per_tick);
-	return true;
+	return is_steady(clock);
 }
 
 static uint64_t origin_ns(const struct capture *capture,
@@ -170,51 +144,51 @@ static uint64_t origin_ns(const struct capture *capture,
 	return 0;
 }
 
-/* A CPU with TRFCR stamps from its own counter, which is not the one that the driver reads. */
-static bool fit_recorded(struct clock *clock, const struct capture *capture)
+/*
+ * Format 1 has only CoreSight's counter, even where the CPUs stamped from their own. So
+ * there the timestamps must lie among the counter's.
+ */
+static bool take_measured(struct clock *clock, const struct capture *capture,
+			  uint64_t first_ticks)
 {
-	struct points recorded = {};
-	bool fits;
-
-	capture_visit_records(capture, keep_record, &recorded);
-	fits = recorded.count && clock->origin_ticks >= recorded.items->ticks &&
-	       clock->origin_ticks <= vec_last(&recorded)->ticks &&
-	       fit(clock, &recorded);
-	free(recorded.items);
-	return fits;
+	if (take_points(clock, capture, CST_RECORD_CPU_CLOCK))
+		return true;
+	if (!take_points(clock, capture, CST_RECORD_CLOCK))
+		return false;
+	return capture->version > 1 ||
+	       (first_ticks >= clock->points.items->ticks &&
+		first_ticks <= vec_last(&clock->points)->ticks);
 }
 
 struct clock clock_find(const struct capture *capture,
 			const struct streams *streams)
 {
-	struct clock clock = { UNIT_TICKS, origin_ns(capture, streams),
-			       .per_tick = 1 };
-	struct points sampled = {};
+	struct extremes seen = sample(capture, streams, false);
+	uint64_t hz = capture->options->timestamp_hz;
+	struct clock clock = {};
 
-	clock.origin_ticks = sample(capture, streams, false, &sampled);
-	if (!clock.origin_ticks)
-		clock.unit = UNIT_INSTRUCTIONS;
-	else if (!fit_recorded(&clock, capture))
-		fit(&clock, &sampled);
-	free(sampled.items);
+	/* A counter that runs need not be wired to the trace units. */
+	if (!seen.least)
+		return clock;
+	if (take_measured(&clock, capture, seen.least)) {
+		clock.unit = UNIT_NS;
+		clock.monotonic = true;
+		clock.origin_ns = origin_ns(capture, streams) ?:
+					  clock.points.items->ns;
+		return clock;
+	}
+	clock.points.count = 0;
+	if (seen.least == seen.greatest)
+		return clock;
+	clock.unit = hz ? UNIT_NS : UNIT_TICKS;
+	clock.per_tick = hz ? 1e9 / (double)hz : 1;
+	vec_push(&clock.points)->ticks = seen.least;
 	return clock;
 }
 
-static void keep_latest(const struct cst_record *record, void *ns)
+static void keep_cpu_clock(const struct cst_record *record, void *found)
 {
-	*(uint64_t *)ns = MAX(*(uint64_t *)ns, record->time_ns);
-}
-
-/* Whether @ticks, read on @clock, fall within the recording. */
-static bool is_within(const struct capture *capture, const struct clock *clock,
-		      uint64_t ticks)
-{
-	uint64_t end_ns = 0;
-
-	capture_visit_records(capture, keep_latest, &end_ns);
-	return ticks >= clock->origin_ticks &&
-	       (clock->unit != UNIT_NS ||
-		clock->origin_ns + clock_time(clock, ticks) <= end_ns);
+	*(bool *)found |= record->type == CST_RECORD_CPU_CLOCK;
 }
 
 /* The STM always stamps from CoreSight's counter, whichever the CPUs use. */
@@ -222,24 +196,47 @@ struct clock clock_of_markers(const struct capture *capture,
 			      const struct streams *streams,
 			      const struct clock *cpus)
 {
-	struct clock clock = { UNIT_INSTRUCTIONS, cpus->origin_ns };
-	struct points none = {};
+	struct clock clock = *cpus;
+	bool cpus_have_own = false;
+	uint64_t first;
 
-	if (!capture->session)
-		return *cpus;
-	clock.origin_ticks = sample(capture, streams, true, &none);
-	free(none.items);
-	if (!clock.origin_ticks ||
-	    (cpus->unit == UNIT_NS && fit_recorded(&clock, capture)))
-		return clock;
-	return is_within(capture, cpus, clock.origin_ticks) ? *cpus : clock;
+	clock.points = (__typeof__(clock.points)){};
+	if (capture->session) {
+		first = sample(capture, streams, true).least;
+		if (first && cpus->monotonic &&
+		    take_points(&clock, capture, CST_RECORD_CLOCK))
+			return clock;
+		capture_visit_records(capture, keep_cpu_clock, &cpus_have_own);
+		if (!first || cpus_have_own || !cpus->points.count ||
+		    first < cpus->points.items->ticks)
+			clock.unit = UNIT_INSTRUCTIONS;
+	}
+	clock.points.count = 0;
+	clock.per_tick = cpus->per_tick;
+	vec_for_each(point, &cpus->points)
+		*vec_push(&clock.points) = *point;
+	return clock;
+}
+
+void clock_release(struct clock *clock)
+{
+	free(clock->points.items);
 }
 
 uint64_t clock_time(const struct clock *clock, uint64_t ticks)
 {
-	int64_t since = (int64_t)(ticks - clock->origin_ticks);
+	size_t i = vec_search(point, &clock->points, point->ticks <= ticks);
+	const struct clock_point *before = &clock->points.items[i - !!i];
+	double rate = i && i < clock->points.count ?
+			      per_tick(before, before + 1) :
+			      clock->per_tick;
+	int64_t time =
+		(int64_t)(before->ns - clock->origin_ns +
+			  (uint64_t)to_integer(
+				  (double)(int64_t)(ticks - before->ticks) *
+				  rate));
 
-	return since > 0 ? to_integer((double)since * clock->per_tick) : 0;
+	return MAX(time, 0);
 }
 
 const char *unit_name(enum time_unit unit)
@@ -249,18 +246,42 @@ const char *unit_name(enum time_unit unit)
 	return names[unit];
 }
 
-char *time_text(enum time_unit unit, uint64_t time, char text[TIME_TEXT_BYTES])
+static double keep_digits(double value, int digits, double (*rounding)(double))
+{
+	double step = pow(10, floor(log10(value)) - digits + 1);
+
+	return value < 1 ? value : rounding(value / step) * step;
+}
+
+char *time_text(enum time_unit unit, uint64_t time, uint64_t resolution,
+		char text[TIME_TEXT_BYTES])
 {
 	static const char *const names[] = { "ns", "us", "ms", "s" };
-	double value = (double)time;
+	double value = (double)time, apart = (double)resolution;
+	const char *sign = "";
 	size_t scale = 0;
 
-	if (unit != UNIT_NS) {
-		snprintf(text, TIME_TEXT_BYTES, "%" PRIu64, time);
+	if (!time) {
+		snprintf(text, TIME_TEXT_BYTES, "0");
 		return text;
 	}
-	for (; value >= 999.5 && scale + 1 < ARRAY_SIZE(names); scale++)
+	if (value < apart) {
+		sign = "<";
+		value = keep_digits(value + apart, 1, ceil);
+	} else if (value < 10 * apart) {
+		sign = "~";
+		value = keep_digits(value, 1, round);
+	} else if (value < 100 * apart) {
+		value = keep_digits(value, 2, round);
+	} else if (unit == UNIT_NS) {
+		value = keep_digits(value, 3, round);
+	}
+	for (;
+	     unit == UNIT_NS && value >= 999.5 && scale + 1 < ARRAY_SIZE(names);
+	     scale++)
 		value /= 1000;
-	snprintf(text, TIME_TEXT_BYTES, "%.3g %s", value, names[scale]);
+	snprintf(text, TIME_TEXT_BYTES, "%s%.15g%s%s", sign, value,
+		 unit == UNIT_NS ? " " : "",
+		 unit == UNIT_NS ? names[scale] : "");
 	return text;
 }

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "listing.h"
+#include "partial.h"
 #include "reading.h"
 
 static const char *protocol_of(const struct stream *stream)
@@ -34,6 +35,7 @@ static void print_summary_json(const struct flow *flow)
 
 	vec_for_each(stream, &flow->streams.all)
 		put_stream(append_object(streams), *stream);
+	partial_to_json(root, flow->capture);
 	share_to_json(root, &share);
 	losses_to_json(root, &flow->capture->losses);
 	print_json(root, false);
@@ -114,6 +116,7 @@ static int run(int argc, char **argv)
 		{ "calls", no_argument, NULL, VIEW_CALLS },
 		{ "summary", no_argument, NULL, 's' },
 		{ "json", no_argument, NULL, 'j' },
+		{ "depth", required_argument, NULL, 'd' },
 		{ "last", required_argument, NULL, 'l' },
 		OPTION_HELP,
 		{},
@@ -130,6 +133,9 @@ static int run(int argc, char **argv)
 		else if (option == 'l')
 			listing.last =
 				option_number("--last", optarg, 1, UINT32_MAX);
+		else if (option == 'd')
+			listing.depth =
+				option_number("--depth", optarg, 1, UINT32_MAX);
 		else if (reading_option(&reading, option, optarg))
 			continue;
 		else if (view && view != option)
@@ -142,6 +148,8 @@ static int run(int argc, char **argv)
 	    (listing.last || selection_is_partial(&reading.selection)))
 		usage_error(
 			"--summary counts the whole input; \"cst report\" can take a part");
+	if (listing.depth && view != VIEW_CALLS)
+		usage_error("--depth goes with --calls");
 	if (view == VIEW_PACKETS && selection_needs_code(&reading.selection))
 		usage_error(
 			"packets can be chosen by --cpu and --pid, but not by time or function");
@@ -149,6 +157,8 @@ static int run(int argc, char **argv)
 	listing.flow.capture =
 		capture_open(capture_operand(argc, argv), &reading.input);
 	if (listing.flow.capture) {
+		if (listing.flow.capture->strobed)
+			note("%s", listing.flow.capture->partial);
 		listing.view = view == 's' ? VIEW_RANGES : view;
 		ret = view == 's' ? summarize(&listing.flow, listing.json) :
 				    list(&listing);

@@ -125,6 +125,8 @@ static int run(int argc, char **argv)
 	}
 	if (!request.format)
 		usage_error("--format is missing");
+	/* The two kinds of input share this option. */
+	request.reading.input.timestamp_hz = request.hints.timestamp_hz;
 	export.path = export.path ?: request.format->default_path;
 	request.input = capture_operand(argc, argv);
 	outputs_derive_from(request.input);

@@ -17,6 +17,7 @@ enum {
 	OPTION_ABOVE = 0x300,
 	OPTION_BUFFER,
 	OPTION_DURATION,
+	OPTION_FEW_TIMESTAMPS,
 	OPTION_PID,
 	OPTION_RECOVERABLE,
 	OPTION_SNAPSHOTS,
@@ -60,6 +61,7 @@ static const struct option long_options[] = {
 	{ "hypervisor", no_argument, NULL,
 	  OPTION_FLAG | CST_SESSION_KERNEL | CST_SESSION_HYPERVISOR },
 	{ "timestamps", no_argument, NULL, OPTION_FLAG | CST_SESSION_TIMESTAMPS },
+	{ "few-timestamps", no_argument, NULL, OPTION_FEW_TIMESTAMPS },
 	{ "cycles", no_argument, NULL, OPTION_FLAG | CST_SESSION_CYCLES },
 	{ "return-stack", no_argument, NULL,
 	  OPTION_FLAG | CST_SESSION_RETURN_STACK },
@@ -156,6 +158,9 @@ static void parse_option(struct record_options *options, int option)
 	case OPTION_PID:
 		options->pid =
 			(pid_t)option_number("--pid", optarg, 1, INT32_MAX);
+		break;
+	case OPTION_FEW_TIMESTAMPS:
+		options->few_timestamps = true;
 		break;
 	case OPTION_STRICT:
 		options->strict = true;

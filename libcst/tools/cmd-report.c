@@ -1,22 +1,16 @@
 // SPDX-License-Identifier: MIT
-#include <stdio.h>
-
-#include "profile.h"
 #include "reading.h"
+#include "report.h"
 
+#define DEFAULT_ROWS  20
 #define DEFAULT_PATHS 5
 
-struct report {
-	struct profile profile;
-	struct flow flow;
-	bool json;
-	size_t nr_paths;
-};
-
-struct path {
-	const struct symbol **items;
-	size_t count;
-	size_t room;
+static const char *const by_names[] = { "function", "library", "thread",
+					"process", NULL };
+static const char *const order_names[] = {
+	"calls",      "own-instr", "total-instr", "own-time",
+	"total-time", "untraced",  "off-cpu",	  "held",
+	"elapsed",    "name",	   NULL,
 };
 
 static int compare_nodes(const void *a, const void *b)
@@ -28,14 +22,14 @@ static int compare_nodes(const void *a, const void *b)
 		       COMPARE(left->function->index, right->function->index);
 }
 
-/* The innermost function comes first. */
-static struct path path_to(const struct node *node)
+static int compare_rows(const void *a, const void *b, void *context)
 {
-	struct path path = {};
+	const struct report *report = context;
+	const struct row *left = a, *right = b;
 
-	for (; node->function; node = node->parent)
-		*vec_push(&path) = node->function;
-	return path;
+	return COMPARE(report_figure(report, right, report->order), report_figure(report, left, report->order)) ?:
+		       strcmp(left->name, right->name) ?:
+		       COMPARE(left->active, right->active);
 }
 
 static void put_path(json_object *object, const struct node *node)
@@ -43,8 +37,8 @@ static void put_path(json_object *object, const struct node *node)
 	json_object *names = put_array(object, "functions");
 	struct path path = path_to(node);
 
-	while (path.count--)
-		append_text(names, symbol_label(path.items[path.count]));
+	vec_for_each(function, &path)
+		append_text(names, symbol_label(*function));
 	put_number(object, "instructions", node->own.instructions);
 	put_number(object, "time", node->own.time);
 	free(path.items);
@@ -52,107 +46,102 @@ static void put_path(json_object *object, const struct node *node)
 
 static void print_report_json(const struct report *report)
 {
+	static const char *const keys[] = { "functions", "libraries", "threads",
+					    "processes" };
 	json_object *paths, *root = must(json_object_new_object());
+	struct profile profile = report->profile;
+	struct rows shown = { report->rows.items, report->nr_rows };
 	size_t i;
 
-	profile_to_json(root, &report->profile, &report->flow);
+	if (report->by == BY_FUNCTION)
+		profile.rows = shown;
+	else
+		rows_to_json(put_array(root, keys[report->by]), &shown,
+			     &report->flow);
+	profile_to_json(root, &profile, &report->flow);
 	paths = put_array(root, "hot_paths");
 	for (i = 0; i < report->nr_paths; i++)
 		put_path(append_object(paths), report->profile.nodes.items[i]);
 	print_json(root, false);
 }
 
-static double percent(const struct report *report, uint64_t instructions)
+static void choose_rows(struct report *report)
 {
-	return 100.0 * (double)instructions / (double)report->flow.instructions;
+	struct rows *rows = &report->rows;
+
+	if (report->by == BY_FUNCTION)
+		vec_for_each(row, &report->profile.rows)
+			*vec_push(rows) = *row;
+	else if (report->by == BY_LIBRARY)
+		*rows = profile_by_library(&report->profile);
+	else
+		*rows = profile_by_thread(&report->flow,
+					  report->by == BY_PROCESS);
+	if (rows->count)
+		qsort_r(rows->items, rows->count, sizeof(*rows->items),
+			compare_rows, report);
+	report->nr_rows = MIN(report->nr_rows, rows->count);
 }
 
-static void print_path(const struct report *report, const struct node *node)
+static int check_order(const struct report *report)
 {
-	struct path path = path_to(node);
-	size_t repeats;
+	const struct flow *flow = &report->flow;
 
-	printf("%5.1f%%  ", percent(report, node->own.instructions));
-	while (path.count--) {
-		for (repeats = 1; path.count && path.items[path.count - 1] ==
-							path.items[path.count];
-		     repeats++)
-			path.count--;
-		fputs(symbol_label(path.items[path.count]), stdout);
-		if (repeats > 1)
-			printf(" (%zu deep)", repeats);
-		fputs(path.count ? " > " : "\n", stdout);
-	}
-	free(path.items);
+	if (report->order >= FIGURE_TIME && report->order != FIGURE_NAME &&
+	    flow->clock.unit == UNIT_INSTRUCTIONS)
+		return fail("%s has no timestamps that advance, so it cannot be sorted by %s",
+			    flow->capture->path, order_names[report->order]);
+	if ((report->order == FIGURE_OFF || report->order == FIGURE_HELD) &&
+	    !flow->knows_off)
+		return fail("%s does not tell when a thread was off the CPU; sort by untraced, which includes that",
+			    flow->capture->path);
+	return 0;
 }
 
-static void print_functions(const struct report *report)
-{
-	enum time_unit unit = report->flow.clock.unit;
-	char own[TIME_TEXT_BYTES], total[TIME_TEXT_BYTES];
-
-	printf("%10s %13s %6s %13s ", "calls", "instructions", "share",
-	       "with callees");
-	if (unit != UNIT_INSTRUCTIONS)
-		printf("%10s %12s ", unit == UNIT_NS ? "time" : "ticks",
-		       "with callees");
-	puts(" function");
-	vec_for_each(row, &report->profile.rows) {
-		printf("%10" PRIu64 " %13" PRIu64 " %5.1f%% %13" PRIu64 " ",
-		       row->calls, row->own.instructions,
-		       percent(report, row->own.instructions),
-		       row->total.instructions);
-		if (unit != UNIT_INSTRUCTIONS)
-			printf("%10s %12s ", time_text(unit, row->own.time, own),
-			       time_text(unit, row->total.time, total));
-		printf(" %s", symbol_label(row->function));
-		if (row->function->bytes)
-			printf("  %s", row->function->image->unnamed.name);
-		putchar('\n');
-	}
-}
-
-static void print_report(const struct report *report)
-{
-	struct share share = flow_share(&report->flow);
-	char *text = share_describe(&share);
-	size_t i;
-
-	if (report->flow.instructions) {
-		print_functions(report);
-		if (report->nr_paths)
-			puts("\nHot paths, by the instructions of their last function:");
-		for (i = 0; i < report->nr_paths; i++)
-			print_path(report, report->profile.nodes.items[i]);
-		printf("\n%s\n", text);
-		if (capture_stalls(report->flow.capture))
-			puts("Timing is affected: a core waited whenever its trace came too fast. \"cst record --no-stall\" avoids that.");
-	}
-	losses_print(&report->flow.capture->losses);
-	free(text);
-}
-
-static int report_on(struct report *report)
+static int report_on(struct report *report, bool json)
 {
 	struct flow *flow = &report->flow;
 
-	if (flow_run(flow))
+	if (flow_run(flow) || check_order(report))
 		return -1;
 	profile_finish(&report->profile);
+	choose_rows(report);
 	vec_sort(&report->profile.nodes, compare_nodes);
 	report->nr_paths = MIN(report->nr_paths, report->profile.nodes.count);
-	if (report->json)
+	if (json)
 		print_report_json(report);
 	else
-		print_report(report);
+		report_print(report);
 	return flow_conclude_code(flow);
+}
+
+static bool report_option(struct report *report, int option)
+{
+	if (option == 'p')
+		report->nr_paths =
+			option_number("--paths", optarg, 0, INT32_MAX);
+	else if (option == 't')
+		report->nr_rows =
+			strcasecmp(optarg, "all") ?
+				option_number("--top", optarg, 1, INT32_MAX) :
+				SIZE_MAX;
+	else if (option == 's')
+		report->order = option_word("--sort", optarg, order_names);
+	else if (option == 'b')
+		report->by = option_word("--by", optarg, by_names);
+	else
+		return false;
+	return true;
 }
 
 static int run(int argc, char **argv)
 {
 	static const struct option options[] = {
+		{ "by", required_argument, NULL, 'b' },
 		{ "json", no_argument, NULL, 'j' },
 		{ "paths", required_argument, NULL, 'p' },
+		{ "sort", required_argument, NULL, 's' },
+		{ "top", required_argument, NULL, 't' },
 		OPTION_HELP,
 		{},
 	};
@@ -160,29 +149,30 @@ static int run(int argc, char **argv)
 	struct report report = {
 		.flow = { NULL, &reading.selection, &profile_observer,
 			  &report.profile },
+		.order = FIGURE_INSTRUCTIONS,
 		.nr_paths = DEFAULT_PATHS,
 	};
 	int option, ret = -1;
+	bool json = false;
 
 	while ((option = next_option_of(argc, argv, "h", options,
 					input_option_table,
 					selection_option_table)) != -1) {
 		if (option == 'j')
-			report.json = true;
-		else if (option == 'p')
-			report.nr_paths =
-				option_number("--paths", optarg, 0, INT32_MAX);
-		else
+			json = true;
+		else if (!report_option(&report, option))
 			reading_option(&reading, option, optarg);
 	}
+	report.nr_rows = report.nr_rows ?: json ? SIZE_MAX : DEFAULT_ROWS;
 	report.flow.capture =
 		capture_open(capture_operand(argc, argv), &reading.input);
 	if (report.flow.capture) {
-		ret = report_on(&report) ?:
+		ret = report_on(&report, json) ?:
 			      capture_check_strict(report.flow.capture);
 		flow_release(&report.flow);
 		capture_free(report.flow.capture);
 	}
+	free(report.rows.items);
 	profile_release(&report.profile);
 	reading_release(&reading);
 	return !!ret;

@@ -216,7 +216,9 @@ const struct stored_code *code_store_file(struct code_store *store, int fd,
 	known->read_ns = now_ns();
 	known->racy = llabs(time_of_day(known->read_ns) - known->changed_ns) <=
 		      (status.st_ctim.tv_nsec ? TICK_NS : COARSEST_NS);
+	store->writer->saved_code_ns = UINT64_MAX;
 	known->stored = read_contents(store, fd, path, &status);
+	store->writer->saved_code_ns = now_ns();
 	return known->stored;
 }
 

@@ -3,6 +3,7 @@
 #include "capture.h"
 #include "cstfile.h"
 #include "numbers.h"
+#include "partial.h"
 
 #define MAX_SESSION_BYTES (1 << 20)
 /* json-c takes most of a KiB for each. */
@@ -143,6 +144,8 @@ static void read_wishes(struct capture *capture, json_object *root)
 	}
 	capture->has_ranges = get_bool(root, "ranges");
 	capture->has_excludes = get_bool(root, "excludes");
+	capture->has_start_stop = get_bool(root, "start_stop");
+	capture->partial = partial_describe(capture);
 	if (get_bool(root, "unfinished"))
 		*vec_push(&capture->losses) = (struct loss){ LOSS_UNFINISHED,
 							     CST_AMOUNT_UNKNOWN,
@@ -262,6 +265,7 @@ static int check_header(struct reader *reader)
 	if (!is_known(wanted.version))
 		return fail("%s has format version %u, and this cst reads up to version %d",
 			    path, header.version, CSTFILE_VERSION);
+	reader->capture->version = wanted.version;
 	if (memcmp(&header, &wanted, sizeof(header)) != 0)
 		lose_file(reader, LOSS_DAMAGED_FILE, file->data, sizeof(header));
 	return 0;

@@ -116,6 +116,10 @@ static void read_record(const struct cst_record *record, void *context)
 		read_slice(reader, record);
 	else if (record->type == CST_RECORD_LOSS)
 		read_loss(reader, record);
+	else if (record->type == CST_RECORD_ABSENCE)
+		*vec_push(&reader->capture->absences) =
+			(struct absence_record){ record->absence,
+						 record->time_ns };
 	else if (record->type == CST_RECORD_DATA &&
 		 is_wanted(reader, record->data.position))
 		reader->announced = record->data.position + record->data.bytes;
@@ -153,6 +157,14 @@ static int choose_snapshot(struct reader *reader)
 	return 0;
 }
 
+static int compare_absences(const void *a, const void *b)
+{
+	const struct absence_record *left = a, *right = b;
+
+	return COMPARE(left->is.tid, right->is.tid) ?:
+		       COMPARE(left->time_ns, right->time_ns);
+}
+
 int cstfile_read_records(struct capture *capture, struct buffer *buffer)
 {
 	struct reader reader = { capture, buffer, .to = UINT64_MAX };
@@ -161,6 +173,7 @@ int cstfile_read_records(struct capture *capture, struct buffer *buffer)
 	if (capture->options->snapshot && choose_snapshot(&reader))
 		return -1;
 	capture_visit_records(capture, read_record, &reader);
+	vec_sort(&capture->absences, compare_absences);
 	last = buffer->pieces.count ? vec_last(&buffer->pieces) : NULL;
 	if (buffer->framing != FRAMING_PORT &&
 	    (!last || last->position + last->bytes != reader.announced))

@@ -60,6 +60,19 @@ static void add_space(struct capture *capture, const struct task_event *event)
 	capture_add_space(capture, event->pid, event->time_ns, parent);
 }
 
+static void name_space(struct capture *capture, const struct task_event *event)
+{
+	struct space *space =
+		capture_space(capture, event->pid, event->time_ns) ?:
+			capture_add_space(capture, event->pid, 0, NULL);
+	char name[TASK_NAME_BYTES + 1] = "";
+
+	memcpy(name, (const char *)event + offsetof(struct task_event, start),
+	       TASK_NAME_BYTES);
+	free(space->name);
+	space->name = copy_text(name);
+}
+
 static void begin_rewrite(const struct reader *reader,
 			  const struct task_event *event)
 {
@@ -124,6 +137,8 @@ static void read_event(const struct reader *reader,
 		begin_rewrite(reader, event);
 	else if (event->type == TASK_WRITTEN)
 		end_rewrite(reader, event);
+	else if (event->type == TASK_NAME)
+		name_space(reader->capture, event);
 	else if (event->type == TASK_LOST)
 		*vec_push(&reader->capture->losses) =
 			(struct loss){ LOSS_MAPPINGS, event->bytes,

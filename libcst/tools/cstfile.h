@@ -32,6 +32,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 /* On arm64, its arguments are the address and the new instruction. */
 #define KERNEL_PATCHER "aarch64_insn_patch_text_nosync"
 
+#define TASK_NAME_BYTES 16
+
 #define NO_IMAGE UINT32_MAX
 /* For a patch of up to 8 bytes, which are then in its @offset. */
 #define INLINE_IMAGE (UINT32_MAX - 1)
@@ -68,12 +70,14 @@ enum task_event_type {
 	TASK_PATCH,
 	TASK_WRITABLE,
 	TASK_WRITTEN,
+	TASK_NAME,
 };
 
 /*
  * For TASK_LOST, @bytes counts the events that were lost. For the types after it, @image
  * has the bytes that the range holds. TASK_WRITTEN has the time of its TASK_WRITABLE,
- * and its own in @offset.
+ * and its own in @offset. TASK_NAME has the kernel's name for the process in place of
+ * @start and @bytes.
  */
 struct task_event {
 	uint32_t type;
@@ -97,10 +101,11 @@ struct image_ids {
 };
 
 #define IMAGE_AARCH32 1
+#define IMAGE_UNWINDS 2
 
 /*
  * An image is this, its path and build ID, its segments and its symbols. From version 2
- * on its digest follows, and then its marks.
+ * on its digest follows, with IMAGE_UNWINDS its unwind tables, and then its marks.
  */
 struct image_header {
 	uint32_t id;
@@ -114,6 +119,15 @@ struct segment_header {
 	uint64_t address;
 	uint64_t offset;
 	uint64_t bytes;
+};
+
+/* Followed by the bytes of the tables, if the segments do not have those. */
+struct unwind_header {
+	uint64_t text_start;
+	uint64_t text_end;
+	uint64_t index;
+	uint64_t index_bytes;
+	struct segment_header tables;
 };
 
 /* Followed by the name. As in ELF, the address of T32 code is odd. */
@@ -134,6 +148,8 @@ struct writer {
 	const char *path;
 	FILE *file;
 	atomic_bool failed;
+	/* When code was last read and saved, or UINT64_MAX meanwhile. */
+	_Atomic uint64_t saved_code_ns;
 	bool durable;
 	uint32_t nr_images;
 	uint64_t trace_bytes;

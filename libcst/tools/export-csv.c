@@ -79,20 +79,42 @@ static int write_bus(struct bus_input *input, const char *path)
 	return output_close(&output);
 }
 
-static void write_function(FILE *out, const struct function_row *row)
+static void write_function(FILE *out, const struct flow *flow,
+			   const struct row *row)
 {
-	write_text(out, symbol_label(row->function));
+	write_text(out, row->name);
 	fputc(',', out);
-	write_text(out, row->function->image->path);
+	write_text(out, row->image->path);
 	fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, row->calls,
 		row->own.instructions, row->total.instructions);
+	if (flow->clock.unit == UNIT_INSTRUCTIONS) {
+		fputs(",\n", out);
+		return;
+	}
+	fprintf(out, ",%" PRIu64 ",%" PRIu64 ",,%" PRIu64 ",%" PRIu64,
+		row->own.time, row->total.time, cost_elapsed(&row->total),
+		cost_resolution(&row->total));
+	if (flow->knows_off)
+		fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64,
+			row->total.untraced, row->total.off, row->total.held);
+	fputc('\n', out);
+}
+
+/* In the column "loss". */
+static void write_remark(FILE *out, const struct flow *flow, const char *text)
+{
+	bool timed = flow->clock.unit != UNIT_INSTRUCTIONS;
+
+	fputs(timed ? ",,,,,,," : ",,,,,", out);
+	write_text(out, text);
+	fprintf(out, "%s%s\n", timed ? ",," : "", flow->knows_off ? ",,," : "");
 }
 
 static int write_functions(const struct export_job *export,
 			   const struct profile *profile)
 {
-	enum time_unit unit = export->flow.clock.unit;
-	bool timed = unit != UNIT_INSTRUCTIONS;
+	const struct flow *flow = &export->flow;
+	const char *unit = unit_name(flow->clock.unit);
 	struct output output;
 	char *message;
 
@@ -100,22 +122,21 @@ static int write_functions(const struct export_job *export,
 		return -1;
 	fputs("function,image,calls,instructions,total_instructions,",
 	      output.file);
-	if (timed)
-		fprintf(output.file, "time_%s,total_time_%s,", unit_name(unit),
-			unit_name(unit));
-	fputs("loss\n", output.file);
-	vec_for_each(row, &profile->rows) {
-		write_function(output.file, row);
-		if (timed)
-			fprintf(output.file, ",%" PRIu64 ",%" PRIu64,
-				row->own.time, row->total.time);
-		fputs(",\n", output.file);
-	}
-	vec_for_each(loss, &export->flow.capture->losses) {
+	if (flow->clock.unit == UNIT_INSTRUCTIONS)
+		fputs("loss", output.file);
+	else
+		fprintf(output.file,
+			"time_%s,total_time_%s,loss,elapsed_%s,resolution_%s",
+			unit, unit, unit, unit);
+	fputs(flow->knows_off ? ",untraced_ns,off_cpu_ns,held_ns\n" : "\n",
+	      output.file);
+	vec_for_each(row, &profile->rows)
+		write_function(output.file, flow, row);
+	if (flow->capture->partial)
+		write_remark(output.file, flow, flow->capture->partial);
+	vec_for_each(loss, &flow->capture->losses) {
 		message = loss_describe(loss);
-		fputs(timed ? ",,,,,,," : ",,,,,", output.file);
-		write_text(output.file, message);
-		fputc('\n', output.file);
+		write_remark(output.file, flow, message);
 		free(message);
 	}
 	return output_close(&output);

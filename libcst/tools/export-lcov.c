@@ -35,6 +35,8 @@ struct step {
 
 struct coverage {
 	struct tally tally;
+	const struct flow *flow;
+	const struct image *image;
 	DECLARE_VEC(struct fact) facts;
 	/* Of the image in hand, by address. */
 	DECLARE_VEC(struct step) steps;
@@ -73,13 +75,51 @@ static void find_steps(struct coverage *coverage, const struct image *image)
 	}
 }
 
+static bool is_of_all_calls(const struct flow *flow,
+			    const struct symbol *function)
+{
+	return (!flow->capture->function || function->is_root) &&
+	       (!flow->selection->functions.count ||
+		flow_is_named((struct flow *)flow, function));
+}
+
+/* Whether the recording would have it, if any code had run. */
+static bool is_whole(const struct flow *flow)
+{
+	const struct capture *capture = flow->capture;
+	const struct selection *selection = flow->selection;
+
+	if (capture->partial && (capture->version < 2 || capture->strobed ||
+				 capture->has_start_stop))
+		return false;
+	return !capture->losses.count && !flow->absences.count &&
+	       !selection->from && !selection->to && !selection->cpus.count &&
+	       !selection->id && !get_bool(capture->session, "incomplete");
+}
+
+/* Code that may have run untraced is left out, as the format cannot call it unknown. */
+static bool never_ran(const struct coverage *coverage, uint64_t address)
+{
+	const struct flow *flow = coverage->flow;
+
+	return is_whole(flow) &&
+	       is_of_all_calls(flow, image_symbol_at(coverage->image, address)) &&
+	       !capture_hides(flow->capture, coverage->image, address, 1);
+}
+
 static void add_fact(struct coverage *coverage, enum fact_type type,
 		     const struct line *line, uint64_t address, const char *name)
 {
 	size_t i = vec_search(step, &coverage->steps, step->address <= address);
 	struct step step = i ? coverage->steps.items[i - 1] : (struct step){};
-	struct fact *fact = vec_push(&coverage->facts);
+	struct fact *fact;
 
+	if (!step.times && !never_ran(coverage, address))
+		return;
+	if (type == FACT_BRANCH && !never_ran(coverage, address) &&
+	    (step.address != address || !step.taken || step.taken == step.times))
+		return;
+	fact = vec_push(&coverage->facts);
 	*fact = (struct fact){
 		.line = line,
 		.type = type,
@@ -98,7 +138,7 @@ static void add_function(struct coverage *coverage, const struct lines *lines,
 	const struct line *line = lines_at(lines, function->address);
 	uint64_t address;
 
-	if (!line)
+	if (!line || function->nameless)
 		return;
 	add_fact(coverage, FACT_FUNCTION, line, function->address,
 		 function->name);
@@ -116,6 +156,7 @@ static void add_image(struct coverage *coverage, const struct capture *capture,
 {
 	const struct lines *lines;
 
+	coverage->image = image;
 	find_steps(coverage, image);
 	if (!coverage->steps.count)
 		return;
@@ -156,15 +197,19 @@ static void write_branch(FILE *out, const struct fact *fact, unsigned int index,
 }
 
 /* The facts of one file. */
-static void write_record(FILE *out, const struct fact *first,
-			 const struct fact *end)
+static void write_record(FILE *out, const struct capture *capture,
+			 const struct fact *first, const struct fact *end)
 {
 	size_t found[FACT_LINE + 1] = {}, hit[FACT_LINE + 1] = {};
 	const struct fact *fact;
 	unsigned int index = 0;
 	uint64_t times = 0;
 
-	fprintf(out, "TN:\nSF:%s\n", first->line->file);
+	fprintf(out, "TN:%s\nSF:%s\n",
+		capture->strobed ? "sampled" :
+		capture->partial ? "filtered" :
+				   "",
+		first->line->file);
 	for (fact = first; fact < end; fact++) {
 		if (fact == first || !are_alike(fact, fact - 1)) {
 			index = 0;
@@ -213,8 +258,9 @@ static int write_coverage(const struct export_job *export,
 		return fail("%s has source lines; build with -g, and give the file with --image, or its root with --sysroot",
 			    export->binary ? "no such file that ran" :
 					     "no file that ran");
-	if (capture->losses.count || export->flow.absences.count)
-		note("some trace is missing, so lines may have run more often than is written");
+	if (capture->partial || selection_is_partial(export->flow.selection) ||
+	    !is_whole(&export->flow))
+		note("not all that ran is in this export, so lines may have run more often than is written, and those that may have run unseen are left out");
 	if (output_open(&output, export->path))
 		return -1;
 	vec_sort(&coverage->facts, compare_facts);
@@ -223,7 +269,7 @@ static int write_coverage(const struct export_job *export,
 		if (fact < vec_last(&coverage->facts) &&
 		    !strcmp(fact->line->file, fact[1].line->file))
 			continue;
-		write_record(output.file, first, fact + 1);
+		write_record(output.file, capture, first, fact + 1);
 		first = fact + 1;
 	}
 	return output_close(&output);
@@ -231,7 +277,7 @@ static int write_coverage(const struct export_job *export,
 
 int export_lcov(struct export_job *export)
 {
-	struct coverage coverage = {};
+	struct coverage coverage = { .flow = &export->flow };
 	int ret = export_decode(export, &tally_observer, &coverage.tally) ?:
 			  write_coverage(export, &coverage);
 

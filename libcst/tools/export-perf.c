@@ -363,28 +363,45 @@ static void write_queue(struct file *file, const struct queue *queue)
 	bytes_append(&file->data, queue->frames.items, queue->frames.count);
 }
 
-/* A table of the two, and then the architecture and the index of the queues. */
+/* A length, and the text padded to that. */
+static void put_counted(struct bytes *out, const char *text)
+{
+	uint32_t bytes = roundup(strlen(text) + 1, sizeof(uint64_t));
+
+	bytes_append(out, &bytes, sizeof(bytes));
+	memcpy(vec_extend(out, bytes), text, strlen(text));
+}
+
+/*
+ * A table of the three, and then the architecture, the command line and the index of the
+ * queues. The command line, which "perf report --header" shows, says what was left out.
+ */
 static void append_features(struct file *file)
 {
+	const uint32_t nr_arguments = 1;
+	struct bytes features[3] = {};
 	uint64_t offset = DATA_OFFSET + file->data.count +
-			  2 * sizeof(struct perf_section);
-	struct {
-		uint32_t bytes;
-		char name[12];
-	} arch = { sizeof(arch.name), "aarch64" };
+			  ARRAY_SIZE(features) * sizeof(struct perf_section);
+	size_t i;
 
-	if (magic_of(file->queues.items->source) == MAGIC_ETM3)
-		snprintf(arch.name, sizeof(arch.name), "armv7l");
-	put_word(&file->data, offset);
-	put_word(&file->data, sizeof(arch));
-	put_word(&file->data, offset + sizeof(arch));
-	put_word(&file->data,
-		 sizeof(uint64_t) +
-			 file->index.count * sizeof(struct perf_section));
-	bytes_append(&file->data, &arch, sizeof(arch));
-	put_word(&file->data, file->index.count);
-	bytes_append(&file->data, file->index.items,
+	put_counted(&features[0],
+		    magic_of(file->queues.items->source) == MAGIC_ETM3 ?
+			    "armv7l" :
+			    "aarch64");
+	bytes_append(&features[1], &nr_arguments, sizeof(nr_arguments));
+	put_counted(&features[1],
+		    file->export->flow.capture->partial ?: "cst export");
+	put_word(&features[2], file->index.count);
+	bytes_append(&features[2], file->index.items,
 		     file->index.count * sizeof(struct perf_section));
+	for (i = 0; i < ARRAY_SIZE(features); offset += features[i++].count) {
+		put_word(&file->data, offset);
+		put_word(&file->data, features[i].count);
+	}
+	for (i = 0; i < ARRAY_SIZE(features); i++) {
+		bytes_append(&file->data, features[i].items, features[i].count);
+		free(features[i].items);
+	}
 }
 
 static int write_file(struct file *file)
@@ -405,7 +422,8 @@ static int write_file(struct file *file)
 		sizeof(attr) + sizeof(ids),
 		{ sizeof(header) + sizeof(id), sizeof(attr) + sizeof(ids) },
 		{ DATA_OFFSET },
-		.features = { 1 << FEATURE_ARCH | 1 << FEATURE_AUXTRACE },
+		.features = { 1 << FEATURE_ARCH | 1 << FEATURE_CMDLINE |
+			      1 << FEATURE_AUXTRACE },
 	};
 	struct output output;
 

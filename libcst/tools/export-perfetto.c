@@ -31,7 +31,8 @@ enum {
 	OBJECT_THREAD
 };
 enum {
-	ARGUMENT_DOUBLE = 5,
+	ARGUMENT_UINT64 = 4,
+	ARGUMENT_DOUBLE,
 	ARGUMENT_KOID = 8
 };
 
@@ -40,7 +41,8 @@ struct writer {
 	DECLARE_VEC(uint64_t) words;
 	/* Who has each place in the two tables; a later one takes it over. */
 	const struct symbol *strings[NR_STRINGS];
-	const struct flow_thread *threads[NR_THREADS];
+	/* For a thread, one more than the number of its lane. */
+	size_t threads[NR_THREADS];
 };
 
 static void put_word(struct writer *writer, uint64_t word)
@@ -99,20 +101,23 @@ static void name_thread(struct writer *writer, uint64_t pid, uint64_t tid,
 	finish(writer, RECORD_OBJECT, OBJECT_THREAD | reference << 8 | 1 << 24);
 }
 
+/* Calls nest only within a lane, so a coroutine has a track of its own. */
 static uint64_t thread_reference(struct flow *flow)
 {
-	const struct flow_thread *self = flow->self;
-	uint64_t pid = self->thread.pid ?: FIRST_MADE_UP_ID,
-		 slot = self->number % NR_THREADS;
-	uint64_t tid = self->thread.tid ?: FIRST_MADE_UP_ID + self->number;
+	const struct lane *lane = flow->lane;
+	const struct thread *thread = &lane->thread->thread;
+	uint64_t pid = thread->pid ?: FIRST_MADE_UP_ID,
+		 slot = lane->number % NR_THREADS;
+	uint64_t tid = thread->tid && !lane->coroutine ?
+			       thread->tid :
+			       FIRST_MADE_UP_ID + lane->number;
 	struct writer *writer = flow->context;
 	char *name;
 
-	if (writer->threads[slot] != self) {
-		writer->threads[slot] = self;
-		name = flow_thread_name(self);
-		name_process(writer, pid,
-			     space_name(flow->view.scope.space) ?: "trace");
+	if (writer->threads[slot] != lane->number + 1) {
+		writer->threads[slot] = lane->number + 1;
+		name = lane_name(lane);
+		name_process(writer, pid, lane->thread->name ?: "trace");
 		name_thread(writer, pid, tid, name);
 		free(name);
 		put_word(writer, pid);
@@ -122,8 +127,9 @@ static uint64_t thread_reference(struct flow *flow)
 	return slot + 1;
 }
 
-static void write_edge(struct flow *flow, unsigned int kind,
-		       const struct symbol *function)
+/* Begins the event of a call's entry or end, and returns its fields. */
+static uint64_t begin_edge(struct flow *flow, const struct symbol *function,
+			   uint64_t time)
 {
 	uint64_t bytes, slot = function->index % NR_STRINGS,
 			thread = thread_reference(flow);
@@ -135,29 +141,76 @@ static void write_edge(struct flow *flow, unsigned int kind,
 			~INLINE_STRING;
 		finish(writer, RECORD_STRING, (slot + 1) | bytes << 16);
 	}
-	put_word(writer, flow->self->time);
-	finish(writer, RECORD_EVENT, kind | thread << 8 | (slot + 1) << 32);
+	put_word(writer, time);
+	return thread << 8 | (slot + 1) << 32;
 }
 
-static void on_enter(struct flow *flow, const struct symbol *function,
-		     bool called)
+static void on_enter(struct flow *flow, struct call *call)
 {
-	write_edge(flow, EVENT_BEGIN, function);
+	finish(flow->context, RECORD_EVENT,
+	       EVENT_BEGIN | begin_edge(flow, call->function, call->began));
 }
 
-static void on_leave(struct flow *flow, const struct symbol *function)
+/* Most calls are all traced instructions, and their events stay small. */
+static void on_leave(struct flow *flow, struct call *call)
 {
-	write_edge(flow, EVENT_END, function);
+	uint64_t fields = begin_edge(flow, call->function, flow->lane->time);
+	const struct cost *cost = &call->total;
+	const struct {
+		const char *name;
+		uint64_t time;
+	} parts[] = {
+		{ "traced", cost->time },
+		{ flow->knows_off ? "untraced" : "unseen",
+		  cost->untraced + (flow->knows_off ? 0 : cost->off) },
+		{ "off_cpu", cost->off },
+		{ "held_by_cst", cost->held },
+	};
+	size_t i, count = flow->knows_off ? ARRAY_SIZE(parts) : 2;
+
+	if (cost->time == cost_elapsed(cost))
+		count = 0;
+	for (i = 0; i < count; i++)
+		put_argument(flow->context, ARGUMENT_UINT64, parts[i].name,
+			     parts[i].time);
+	finish(flow->context, RECORD_EVENT, EVENT_END | count << 4 | fields);
 }
 
-static void write_instant(struct flow *flow, uint64_t time, const char *text)
+static void write_named(struct flow *flow, unsigned int kind, uint64_t time,
+			const char *text)
 {
 	uint64_t thread = thread_reference(flow);
 	struct writer *writer = flow->context;
 
 	put_word(writer, time);
 	finish(writer, RECORD_EVENT,
-	       EVENT_INSTANT | thread << 8 | put_string(writer, text) << 32);
+	       kind | thread << 8 | put_string(writer, text) << 32);
+}
+
+/* The trace does not tell in which order the parts came. */
+static void on_wait(struct flow *flow, const struct cost *wait)
+{
+	const struct {
+		const char *name;
+		uint64_t time;
+	} parts[] = {
+		{ flow->knows_off ? "[untraced]" : "[unseen]", wait->untraced },
+		{ "[off the CPU]", wait->off - wait->held },
+		{ "[held by cst]", wait->held },
+	};
+	uint64_t time = flow->lane->time;
+	size_t i;
+
+	for (i = 0;
+	     flow->clock.unit != UNIT_INSTRUCTIONS && i < ARRAY_SIZE(parts);
+	     time += parts[i++].time) {
+		/* A call through a stub begins in the past, and must not cross these. */
+		if (!parts[i].time || flow->lane->leading)
+			continue;
+		write_named(flow, EVENT_BEGIN, time, parts[i].name);
+		write_named(flow, EVENT_END, time + parts[i].time,
+			    parts[i].name);
+	}
 }
 
 static void on_element(struct flow *flow, const struct element *element,
@@ -169,13 +222,14 @@ static void on_element(struct flow *flow, const struct element *element,
 		return;
 	snprintf(text, sizeof(text), "marker 0x%" PRIx64 " (channel %u)",
 		 element->number, element->channel);
-	write_instant(flow, element->time, text);
+	write_named(flow, EVENT_INSTANT, element->time, text);
 }
 
 static void on_gap(struct flow *flow, enum gap gap)
 {
 	if (gap != GAP_FILTERED)
-		write_instant(flow, flow->self->time, gap_text(gap));
+		write_named(flow, EVENT_INSTANT, flow->lane->time,
+			    gap_text(gap));
 }
 
 /* Begins an event that has its thread in it. Returns the reference to its name. */
@@ -235,7 +289,9 @@ static void write_counters(const struct bus_input *input,
 
 static int write_trace(struct export_job *export, struct writer *writer)
 {
-	static const struct observer observer = { .element = on_element,
+	static const struct observer observer = { .only_sums = true,
+						  .element = on_element,
+						  .wait = on_wait,
 						  .enter = on_enter,
 						  .leave = on_leave,
 						  .gap = on_gap };
@@ -251,6 +307,12 @@ static int write_trace(struct export_job *export, struct writer *writer)
 		if (export_decode(export, &observer, writer))
 			return -1;
 		write_losses(writer, &export->flow.capture->losses);
+		if (export->flow.capture->partial)
+			finish(writer, RECORD_EVENT,
+			       EVENT_INSTANT |
+				       begin_other(writer, 0,
+						   export->flow.capture->partial)
+					       << 32);
 		if (export->flow.clock.unit != UNIT_NS)
 			note("nothing tells the time, so what Perfetto shows as nanoseconds are %s",
 			     unit_name(export->flow.clock.unit));

@@ -10,6 +10,8 @@
 #include "frames.h"
 #include "output.h"
 
+#define MAX_DESCRIPTION_BYTES 180
+
 struct group {
 	const struct buffer *buffer;
 	/* Without a kernel, for trace whose process is not known. */
@@ -203,12 +205,18 @@ static void write_trace_ini(struct snapshot *snapshot)
 static void write_snapshot(struct snapshot *snapshot)
 {
 	size_t number = 0, nr_devices = 0;
+	const char *partial = snapshot->export->flow.capture->partial;
 	struct output output;
 
 	if (!create(snapshot, &output, "snapshot.ini"))
 		return;
-	fputs("[snapshot]\nversion=1.0\n\n[trace]\nmetadata=trace.ini\n\n[device_list]\n",
-	      output.file);
+	fputs("[snapshot]\nversion=1.0\n", output.file);
+	/* Readers have short lines, and take a semicolon for a comment. */
+	if (partial)
+		fprintf(output.file, "description=%.*s\n",
+			(int)MIN(strcspn(partial, ";#"), MAX_DESCRIPTION_BYTES),
+			partial);
+	fputs("\n[trace]\nmetadata=trace.ini\n\n[device_list]\n", output.file);
 	vec_for_each(device, &snapshot->devices) {
 		if (has_core(device->source)) {
 			write_core(snapshot, number, device->source,

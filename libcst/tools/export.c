@@ -3,6 +3,14 @@
 #include "export.h"
 #include "rewrite.h"
 
+/* Some formats have no place for these. */
+static void note_limits(const struct capture *capture)
+{
+	if (capture->partial)
+		note("%s", capture->partial);
+	losses_note(&capture->losses);
+}
+
 int export_decode(struct export_job *export, const struct observer *observer,
 		  void *context)
 {
@@ -12,7 +20,7 @@ int export_decode(struct export_job *export, const struct observer *observer,
 	flow->context = context;
 	if (flow_run(flow))
 		return -1;
-	losses_note(&flow->capture->losses);
+	note_limits(flow->capture);
 	return flow_conclude_code(flow);
 }
 
@@ -31,7 +39,7 @@ int export_split(struct export_job *export)
 		streams_build(&flow->streams, flow->capture);
 		rewrites_resolve(flow->capture, &flow->streams);
 	}
-	losses_note(&flow->capture->losses);
+	note_limits(flow->capture);
 	vec_for_each(stretch, &flow->streams.stretches)
 		if (selection_has_stretch(flow->selection, stretch) &&
 		    stretch_synced_bytes(stretch))

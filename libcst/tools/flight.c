@@ -48,6 +48,8 @@ int flight_watch_bus(struct flight *flight, struct cst_session *bus,
 		vec_push(&flight->thresholds)->bytes =
 			(double)bytes_per_second * (double)probe.window_cycles /
 			(double)probe.clock_hz;
+		vec_last(&flight->thresholds)->window_ns =
+			probe.window_cycles * 1000000000ULL / probe.clock_hz;
 	}
 	return 0;
 }
@@ -84,8 +86,9 @@ static void write_slices(struct flight *flight)
 
 void flight_take(struct flight *flight, const struct cst_record *record)
 {
-	if (record->type == CST_RECORD_SLICE &&
-	    !(record->slice.flags & CST_SLICE_END)) {
+	if (record->type == CST_RECORD_ABSENCE ||
+	    (record->type == CST_RECORD_SLICE &&
+	     !(record->slice.flags & CST_SLICE_END))) {
 		keep_slice(flight, record);
 		return;
 	}
@@ -120,6 +123,10 @@ int flight_see_bus(struct flight *flight, const struct cst_record *record)
 	    record->sample.probe >= flight->thresholds.count)
 		return 0;
 	threshold = &flight->thresholds.items[record->sample.probe];
+	/* The program waits while its code is saved, and that traffic is cst's own. */
+	if (record->sample.end_ns - 2 * threshold->window_ns <
+	    flight->writer->saved_code_ns)
+		return 0;
 	was_exceeded = threshold->exceeded;
 	/* CP Tracer 1 has its bytes in the same place. */
 	threshold->exceeded = record->sample.counts[CST_THROUGHPUT_BYTES] >

@@ -10,6 +10,7 @@
 struct threshold {
 	/* What a window of the probe must exceed, and whether its last did. */
 	double bytes;
+	uint64_t window_ns;
 	bool exceeded;
 };
 

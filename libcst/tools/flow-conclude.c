@@ -113,6 +113,15 @@ static void note_unknown_cores(const struct flow *flow)
 	}
 }
 
+/* A file that the user gave, and that was taken to lie where it was linked. */
+static void note_idle_images(const struct capture *capture)
+{
+	vec_for_each(image, &capture->images)
+		if ((*image)->awaits_use)
+			note("--image %s matches nothing: it is none of the input's files, and nothing ran at its addresses; if it lay elsewhere, give it as FILE@ADDRESS",
+			     (*image)->path);
+}
+
 /* Of the losses, those that can leave nothing at all. */
 static void note_causes(const struct capture *capture)
 {
@@ -142,6 +151,10 @@ int flow_conclude(const struct flow *flow, bool need_code)
 	}
 	note_unknown_cores(flow);
 	note_absences(flow);
+	if (ran)
+		note_idle_images(capture);
+	if (flow_check_names(flow))
+		return -1;
 	if (usable &&
 	    (!need_code || flow->instructions || flow->stm_data_packets))
 		return 0;

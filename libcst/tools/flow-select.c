@@ -2,6 +2,30 @@
 /* Which code the user wants to see, by what was said to the recorder or is said now. */
 #include "flow.h"
 #include "symbol-match.h"
+#include "wishes.h"
+
+static bool has_symbol(const struct capture *capture, const char *name)
+{
+	vec_for_each(image, &capture->images)
+		vec_for_each(symbol, &(*image)->symbols)
+			if (symbol_matches(symbol->name, name))
+				return true;
+	return false;
+}
+
+int flow_check_names(const struct flow *flow)
+{
+	const struct capture *capture = flow->capture;
+
+	vec_for_each(name, &flow->selection->functions)
+		if (!has_symbol(capture, *name))
+			return wish_fail_absent(
+				&(struct wish){ .type = MARK_ENTRY,
+						.text = (char *)*name,
+						.first.name = (char *)*name },
+				capture->images.items, capture->images.count);
+	return 0;
+}
 
 bool flow_is_named(struct flow *flow, const struct symbol *function)
 {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Runs each stretch through the engine. Elements wait for the next timestamp, and
- * then share out the time since the one before by their instructions. Markers of
- * the same recording are put in among them.
+ * Runs each stretch through the engine. Elements wait for the next timestamp, which gives
+ * them their times, and then go to the flow. Markers of the same recording are put in
+ * among them.
  */
 #include <stdio.h>
 #include <unistd.h>
@@ -11,22 +11,14 @@
 #include "rewrite.h"
 
 /* Without timestamps, elements need wait for nothing, and only go in batches. */
-#define BATCH		   256
-#define MAX_WAITING	   65536
+#define BATCH 256
+/* A byte can hold 24 branches, and a sync point, with its timestamp, comes every 4 KiB. */
+#define MAX_UNTIMED 131072
+/* How far the flow may look ahead of a longjmp or a switch of coroutines. */
+#define AHEAD		   8192
 #define PROGRESS_AFTER_NS  1000000000
 #define PROGRESS_PERIOD_NS 200000000
 #define PROGRESS_ELEMENTS  65536
-
-/* A range that waits, in a third of an element's room. With no @bytes, another element. */
-struct waiter {
-	uint64_t address;
-	uint64_t offset;
-	uint64_t bytes;
-	uint32_t number;
-	uint8_t last_bytes;
-	uint8_t branch;
-	uint8_t isa;
-};
 
 struct pacer {
 	struct flow *flow;
@@ -37,16 +29,18 @@ struct pacer {
 	/* For a split slice: the phase that is wanted, and how far its elements have come. */
 	enum phase phase;
 	enum phase reached;
-	struct waiter *waiting;
-	size_t nr_waiting;
-	size_t max_waiting;
+	/*
+	 * Waiters from @next on have their times, and those of the @interval have not yet.
+	 * Those that are not ranges have their elements in @others, from @next_other on.
+	 */
+	struct waiter *waiters;
+	struct waiter *next;
+	struct waiter *limit;
+	struct interval interval;
+	ptrdiff_t max_untimed;
 	DECLARE_VEC(struct element) others;
-	uint64_t waiting_instructions;
-	/* The time before the first that waits, and whether the stretch has told it. */
-	uint64_t time;
-	bool anchored;
-	/* The best pace seen, for where there is no timestamp on one side. */
-	double per_instruction;
+	size_t next_other;
+	struct pace pace;
 	DECLARE_VEC(struct element) markers;
 	size_t next_marker;
 
@@ -98,68 +92,84 @@ static const struct waiter *merge(struct flow *flow, const struct waiter *first,
 	return last;
 }
 
-static void release(struct pacer *pacer, double per_instruction)
+static struct waiter *pass_range(struct pacer *pacer, struct waiter *first)
 {
-	struct element range = { ELEMENT_RANGE }, *other = pacer->others.items;
-	const struct waiter *waiter, *end = pacer->waiting + pacer->nr_waiting;
-	uint64_t began = pacer->time;
-	int64_t instructions = 0;
+	struct flow *flow = pacer->flow;
+	struct element range = { ELEMENT_RANGE, first->offset, first->address };
+	const struct waiter *last =
+		merge(flow, first, pacer->interval.first, &range.number);
 
-	for (waiter = pacer->waiting; waiter < end; waiter++) {
-		if (unlikely(!waiter->bytes)) {
-			other->time = pacer->time;
-			flow_take(pacer->flow, other++);
+	range.end = last->address + last->bytes;
+	range.last = range.end - last->last_bytes;
+	range.branch = last->branch;
+	range.isa = last->isa;
+	range.time = first->time;
+	range.duration = last->time + last->duration - first->time;
+	pass_markers(pacer, range.time);
+	flow_take_range(flow, &range);
+	return first + (last - first) + 1;
+}
+
+/* Gives the flow the waiters that have their times. Unless it must, it lets a leap wait. */
+static void pass_on(struct pacer *pacer, bool must_all)
+{
+	struct interval *interval = &pacer->interval;
+	struct waiter *next = pacer->next;
+	struct flow *flow = pacer->flow;
+	struct element *other;
+
+	while (next < interval->first) {
+		if (!calm_has(&flow->calm, next->address)) {
+			if (unlikely(thread_is_leaping(&flow->self->thread)) &&
+			    !must_all && interval->end - next < AHEAD)
+				break;
+			flow->ahead = (struct ahead){
+				next, next + MIN(interval->end - next, AHEAD)
+			};
+		}
+		flow->resolution = to_integer(next->resolution);
+		if (likely(next->bytes)) {
+			next = pass_range(pacer, next);
 			continue;
 		}
-		range.offset = waiter->offset;
-		range.address = waiter->address;
-		waiter = merge(pacer->flow, waiter, end, &range.number);
-		range.end = waiter->address + waiter->bytes;
-		range.last = range.end - waiter->last_bytes;
-		range.branch = waiter->branch;
-		range.isa = waiter->isa;
-		range.time = pacer->time;
-		instructions += (int64_t)range.number;
-		pacer->time = began + to_integer(per_instruction *
-						 (double)instructions);
-		range.duration = pacer->time - range.time;
-		pass_markers(pacer, range.time);
-		flow_take_range(pacer->flow, &range);
+		other = &pacer->others.items[pacer->next_other++];
+		other->time = next++->time;
+		flow_take(flow, other);
 	}
-	pacer->nr_waiting = 0;
-	pacer->others.count = 0;
-	pacer->waiting_instructions = 0;
+	pacer->next = next;
 }
 
-/* An exception or a filter can hide any amount of time between two timestamps. */
-static bool is_unbroken(const struct pacer *pacer)
+static void make_room(struct pacer *pacer)
 {
-	vec_for_each(element, &pacer->others)
-		if (element->type != ELEMENT_CYCLES)
-			return false;
-	return true;
+	struct interval *interval = &pacer->interval;
+	ptrdiff_t passed = pacer->next - pacer->waiters;
+
+	memmove(pacer->waiters, pacer->next,
+		(interval->end - pacer->next) * sizeof(*pacer->next));
+	pacer->next -= passed;
+	interval->first -= passed;
+	interval->end -= passed;
+	if (!pacer->next_other)
+		return;
+	pacer->others.count -= pacer->next_other;
+	memmove(pacer->others.items, pacer->others.items + pacer->next_other,
+		pacer->others.count * sizeof(*pacer->others.items));
+	pacer->next_other = 0;
 }
 
-static void take_timestamp(struct pacer *pacer, uint64_t time)
+/* Ends the interval, with the end that the caller has given it, if any. */
+static void settle(struct pacer *pacer, bool must_all)
 {
-	double count = (double)pacer->waiting_instructions, pace = 0;
+	struct interval *interval = &pacer->interval;
+	uint64_t time = pace_settle(&pacer->pace, interval, &pacer->flow->view);
 
-	if (!pacer->anchored)
-		pacer->time = time -
-			      MIN(time, (uint64_t)to_integer(
-						pacer->per_instruction * count));
-	if (count && time > pacer->time)
-		pace = (double)(time - pacer->time) / count;
-	if (pace && pacer->anchored && is_unbroken(pacer))
-		pacer->per_instruction =
-			pacer->per_instruction ?
-				(7 * pacer->per_instruction + pace) / 8 :
-				pace;
-	else if (pacer->per_instruction)
-		pace = MIN(pace, 2 * pacer->per_instruction);
-	release(pacer, pace);
-	pacer->time = MAX(pacer->time, time);
-	pacer->anchored = true;
+	*interval = (struct interval){ interval->end, interval->end,
+				       .from = time,
+				       .has_from = interval->has_from ||
+						   interval->has_to };
+	pass_on(pacer, must_all);
+	if (pacer->next == interval->end)
+		make_room(pacer);
 }
 
 static void take_other(struct pacer *pacer, const struct element *element)
@@ -169,38 +179,42 @@ static void take_other(struct pacer *pacer, const struct element *element)
 						    PROTOCOL_STM ?
 					    &flow->marker_clock :
 					    &flow->clock;
-	bool stamps = clock->unit != UNIT_INSTRUCTIONS &&
-		      element->type == ELEMENT_TIMESTAMP;
 
-	if (stamps && element->number)
-		take_timestamp(pacer, clock_time(clock, element->number));
-	pacer->waiting[pacer->nr_waiting++].bytes = 0;
+	if (element->type == ELEMENT_TIMESTAMP && element->number &&
+	    clock->unit != UNIT_INSTRUCTIONS) {
+		pacer->interval.to = clock_time(clock, element->number);
+		pacer->interval.has_to = true;
+		settle(pacer, false);
+	}
+	*pacer->interval.end++ = (struct waiter){ .address = element->address,
+						  .number = element->type };
 	*vec_push(&pacer->others) = *element;
-	if (stamps)
-		release(pacer, pacer->per_instruction);
 }
 
 static void on_element(const struct element *element, void *context)
 {
 	struct pacer *pacer = context;
+	struct interval *interval = &pacer->interval;
 
 	if (likely(element->type == ELEMENT_RANGE &&
 		   element->end != element->address)) {
-		pacer->waiting[pacer->nr_waiting++] = (struct waiter){
+		*interval->end++ = (struct waiter){
 			element->address,
 			element->offset,
 			element->end - element->address,
-			element->number,
+			.number = element->number,
 			element->end - element->last,
 			element->branch,
 			element->isa,
 		};
-		pacer->waiting_instructions += element->number;
+		interval->instructions += element->number;
 	} else if (element->type != ELEMENT_RANGE) {
 		take_other(pacer, element);
 	}
-	if (unlikely(pacer->nr_waiting == pacer->max_waiting))
-		release(pacer, pacer->per_instruction);
+	if (unlikely(interval->end - interval->first == pacer->max_untimed))
+		settle(pacer, false);
+	if (unlikely(interval->end == pacer->limit))
+		make_room(pacer);
 	if (unlikely(!(++pacer->elements % PROGRESS_ELEMENTS)))
 		show_progress(pacer, element->offset);
 }
@@ -264,7 +278,7 @@ static void run_phases(struct pacer *pacer, const struct split *split)
 		flow->calm.bytes = 0;
 		pacer->reached = PHASE_BEFORE;
 		engine_decode(pacer->engine, on_element_of_phase, pacer);
-		release(pacer, pacer->per_instruction);
+		settle(pacer, true);
 	}
 }
 
@@ -290,12 +304,12 @@ static void collect_marker(const struct element *element, void *context)
 	struct pacer *pacer = context;
 
 	if (element->type == ELEMENT_TIMESTAMP)
-		pacer->time =
+		pacer->interval.from =
 			clock_time(&pacer->flow->marker_clock, element->number);
 	if (element->type != ELEMENT_STM_DATA)
 		return;
 	*vec_push(&pacer->markers) = *element;
-	vec_last(&pacer->markers)->time = pacer->time;
+	vec_last(&pacer->markers)->time = pacer->interval.from;
 }
 
 /* Only in a .cst is it known how an STM's clock relates to that of the CPUs. */
@@ -310,22 +324,28 @@ static bool is_interleaved(const struct flow *flow,
 
 static void run_stretch(struct pacer *pacer, const struct stretch *stretch)
 {
+	struct interval *interval = &pacer->interval;
+	const struct slice *slice = stretch->slice;
 	struct flow *flow = pacer->flow;
+	bool bounded = flow->clock.monotonic && slice;
 
 	/* Those that are left came after the last instruction. */
 	if (is_interleaved(flow, stretch) && flow->stretch)
 		pass_markers(pacer, UINT64_MAX);
 	flow_begin_stretch(flow, stretch);
 	flow->markers_told = is_interleaved(flow, stretch);
-	pacer->anchored = false;
-	if (flow->clock.unit == UNIT_NS && stretch->slice &&
-	    !stretch->cut_before)
-		pacer->time =
-			stretch->slice->begin_ns -
-			MIN(stretch->slice->begin_ns, flow->clock.origin_ns);
+	interval->has_from = bounded && !stretch->cut_before;
+	interval->from_slice = interval->has_from;
+	if (interval->has_from)
+		interval->from = clock_time_of_ns(&flow->clock, slice->begin_ns);
 	if (is_decoded(stretch))
 		run_engine(pacer, stretch);
-	release(pacer, pacer->per_instruction);
+	interval->has_to = bounded && interval->has_from &&
+			   !stretch->cut_after && slice->end_ns != UINT64_MAX;
+	interval->to_slice = interval->has_to;
+	if (interval->has_to)
+		interval->to = clock_time_of_ns(&flow->clock, slice->end_ns);
+	settle(pacer, true);
 	flow_end_stretch(flow);
 	pacer->bytes_done += stretch->bytes;
 	show_progress(pacer, 0);
@@ -335,6 +355,7 @@ void flow_decode_all(struct flow *flow)
 {
 	struct pacer pacer = { flow };
 	struct trace trace;
+	size_t room;
 
 	if (isatty(STDERR_FILENO) && !(flow->lists && isatty(STDOUT_FILENO)))
 		pacer.progress_ns = now_ns() + PROGRESS_AFTER_NS;
@@ -345,11 +366,17 @@ void flow_decode_all(struct flow *flow)
 		trace = stretch_trace(stretch, NULL);
 		opencsd_decode(&trace, 0, collect_marker, &pacer);
 	}
-	pacer.time = 0;
-	pacer.per_instruction = flow->clock.unit == UNIT_INSTRUCTIONS;
-	pacer.max_waiting = flow->clock.unit == UNIT_INSTRUCTIONS ? BATCH :
-								    MAX_WAITING;
-	pacer.waiting = must(malloc(pacer.max_waiting * sizeof(*pacer.waiting)));
+	pacer.max_untimed = BATCH;
+	if (flow->clock.unit != UNIT_INSTRUCTIONS) {
+		pacer.max_untimed = MAX_UNTIMED;
+		pacer.pace = pace_at_first(flow->capture, &flow->streams,
+					   &flow->clock);
+	}
+	room = pacer.max_untimed + 2 * (size_t)AHEAD;
+	pacer.waiters = must(malloc(room * sizeof(*pacer.waiters)));
+	pacer.limit = pacer.waiters + room;
+	pacer.next = pacer.waiters;
+	pacer.interval = (struct interval){ pacer.next, pacer.next };
 	pacer.engine = engine_open(&flow->capture->options->engine, next_trace,
 				   &pacer);
 	vec_for_each(stretch, &flow->streams.stretches)
@@ -357,7 +384,7 @@ void flow_decode_all(struct flow *flow)
 	engine_close(pacer.engine);
 	if (pacer.progress_shown)
 		fputs("\r\033[K", stderr);
-	free(pacer.waiting);
+	free(pacer.waiters);
 	free(pacer.others.items);
 	free(pacer.markers.items);
 }

@@ -1,16 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Follows the elements of each stretch as the thread that they belong to. */
 #include "flow.h"
-#include "numbers.h"
-#include "rewrite.h"
 
 #define NOWHERE SIZE_MAX
-
-#define NOTIFY(flow, event, ...)                                    \
-	do {                                                        \
-		if ((flow)->observer->event)                        \
-			(flow)->observer->event(flow, __VA_ARGS__); \
-	} while (0)
+/* In each protocol, for the A and R profiles. */
+#define EXCEPTION_IRQ 14
 
 static struct flow_thread *thread_of(struct flow *flow, uint32_t tid,
 				     const struct source *source)
@@ -27,6 +21,9 @@ static struct flow_thread *thread_of(struct flow *flow, uint32_t tid,
 	found->number = flow->nr_threads++;
 	found->source = source;
 	found->thread.tid = tid;
+	found->thread.stack = allocate(struct stack);
+	found->thread.parked = &found->parked;
+	found->thread.is_one_task = tid || capture_names_threads(flow->capture);
 	found->thread.transfer = TRANSFER_UNKNOWN;
 	found->thread.confined = flow->capture->function;
 	found->thread.root_address = flow->capture->function_address;
@@ -49,14 +46,44 @@ static void lose(struct flow *flow, enum loss_kind kind, size_t offset,
 	};
 }
 
-static inline void close_frames(struct flow *flow, size_t depth)
+/* Closes the calls that the thread has left, and looks among its new frames. */
+static void follow_stack(struct flow *flow, bool finished)
 {
-	struct flow_thread *self = flow->self;
+	struct stack *stack = flow->self->thread.stack;
+	const struct symbol *function;
+	size_t depth;
 
-	while (self->open.count && vec_last(&self->open)->depth > depth) {
-		self->open.count--;
-		NOTIFY(flow, leave, self->open.items[self->open.count].function);
+	flow_close_calls(flow, stack->unchanged, finished);
+	if (stack->selected_depth > stack->unchanged)
+		stack->selected_depth = 0;
+	for (depth = stack->unchanged + 1;
+	     flow->selection->functions.count && !stack->selected_depth &&
+	     depth <= stack->frames.count;
+	     depth++) {
+		function = stack_at(stack, depth)->function;
+		if (function && flow_is_named(flow, function))
+			stack->selected_depth = depth;
 	}
+	stack->unchanged = stack->frames.count;
+}
+
+/* A return ends its call at once, and not when the thread is next seen. */
+static void lose_sight(struct flow *flow, enum transfer how)
+{
+	struct thread *thread = &flow->self->thread;
+
+	if (thread->transfer != TRANSFER_EXCEPTION &&
+	    thread->transfer != TRANSFER_RESUME)
+		flow_keep_stub(flow);
+	thread_lose_sight(thread, how);
+	follow_stack(flow, thread->branch >= BRANCH_RETURN);
+}
+
+static void lose_track(struct flow *flow, enum transfer how)
+{
+	lose_sight(flow, how);
+	flow_abandon_calls(flow);
+	thread_lose_track(&flow->self->thread, how);
 }
 
 /* However many causes meet, there is one gap between two instructions. */
@@ -64,11 +91,21 @@ static void open_gap(struct flow *flow, enum gap gap)
 {
 	struct flow_thread *self = flow->self;
 
-	close_frames(flow, 0);
-	thread_lose_track(&self->thread, TRANSFER_UNKNOWN);
+	lose_track(flow, TRANSFER_UNKNOWN);
 	if (!self->gap_pending || gap == GAP_LOST)
 		self->gap = gap;
 	self->gap_pending = true;
+}
+
+static void take_thread(struct flow *flow, struct flow_thread *self,
+			uint32_t pid)
+{
+	flow->self = self;
+	flow->lane = flow_lane(flow, self);
+	self->thread.pid = pid;
+	self->name = space_name(flow->view.scope.space) ?: self->name;
+	if (pid && self->thread.tid)
+		self->thread.parked = &thread_of(flow, pid, NULL)->parked;
 }
 
 /* After a change of stretch or thread. */
@@ -86,11 +123,12 @@ static void choose(struct flow *flow)
 
 static inline bool is_selected(const struct flow *flow)
 {
-	const struct flow_thread *self = flow->self;
+	const struct thread *thread = &flow->self->thread;
 
-	return flow->chosen && !flow->ended && thread_inside(&self->thread) &&
-	       self->time >= flow->from && self->time <= flow->to &&
-	       (!flow->selection->functions.count || self->selected_depth);
+	return flow->chosen && !flow->ended && thread_inside(thread) &&
+	       flow->now >= flow->from && flow->now <= flow->to &&
+	       (!flow->selection->functions.count ||
+		thread->stack->selected_depth);
 }
 
 static inline bool has_ranges(const struct flow *flow)
@@ -111,49 +149,60 @@ static bool is_hidden(struct flow *flow, const struct element *element)
 				     1);
 }
 
-/* Closes the frames that the thread has left, and looks among its new ones. */
-static void follow_stack(struct flow *flow)
+/* A jump to the entry has a meaning of its own. */
+static void become_calm(struct flow *flow, const struct arrival *arrival)
 {
-	struct flow_thread *self = flow->self;
-	struct thread *thread = &self->thread;
-	const struct symbol *function;
-	size_t depth;
+	const struct symbol *function = arrival->function;
+	const struct lane *lane = flow->lane;
 
-	close_frames(flow, thread->unchanged);
-	if (self->selected_depth > thread->unchanged)
-		self->selected_depth = 0;
-	for (depth = thread->unchanged;
-	     flow->selection->functions.count && !self->selected_depth &&
-	     depth < thread->stack.count;
-	     depth++) {
-		function = thread->stack.items[depth].function;
-		if (function && flow_is_named(flow, function))
-			self->selected_depth = depth + 1;
-	}
-	thread->unchanged = thread->stack.count;
+	if (function && function->bytes && lane->calls.count &&
+	    vec_last(&lane->calls)->function == function &&
+	    vec_last(&lane->calls)->depth ==
+		    flow->self->thread.stack->frames.count &&
+	    !flow->selection->until && !has_ranges(flow))
+		flow->calm =
+			(struct calm){ function,
+				       arrival->address - arrival->offset + 1,
+				       function->bytes - 1 };
 }
 
-static void open_frames(struct flow *flow, bool called)
+static void show_arrival(struct flow *flow, const struct element *element,
+			 const struct arrival *arrival, bool was_hidden)
 {
 	struct flow_thread *self = flow->self;
-	const struct thread *thread = &self->thread;
-	size_t depth =
-		self->open.count ?
-			vec_last(&self->open)->depth + 1 :
-			MAX(MAX(self->selected_depth, thread->root_depth), 1);
-	const struct symbol *function;
 
-	for (; depth <= thread->stack.count; depth++) {
-		function = thread->stack.items[depth - 1].function;
-		if (!function ||
-		    (depth < thread->stack.count && has_ranges(flow) &&
-		     capture_hides(flow->capture, function->image,
-				   function->address, function->bytes ?: 1)))
-			continue;
-		NOTIFY(flow, enter, function,
-		       called && depth == thread->stack.count);
-		*vec_push(&self->open) = (struct open_frame){ function, depth };
+	if (self->seen && (self->gap_pending || arrival->filtered || was_hidden))
+		NOTIFY(flow, gap, self->gap_pending ? self->gap : GAP_FILTERED);
+	self->seen = true;
+	self->gap_pending = false;
+	flow_open_calls(flow, arrival->entered);
+	if (arrival->reentered && flow->capture->function_has_stops &&
+	    !self->reentry_reported) {
+		lose(flow, LOSS_REENTERED, element->offset, CST_AMOUNT_UNKNOWN);
+		self->reentry_reported = true;
 	}
+	become_calm(flow, arrival);
+}
+
+/* Time in hidden code is added up until a call ends, so that it makes few waits. */
+static void follow_arrival(struct flow *flow, const struct element *element,
+			   const struct arrival *arrival)
+{
+	const struct stack *stack = flow->self->thread.stack;
+	const struct lane *lane = flow->lane;
+
+	if (stack->lane != lane ||
+	    (lane->calls.count &&
+	     vec_last(&lane->calls)->depth > stack->unchanged))
+		flow_pass_time(flow, element->time);
+	if (unlikely(stack->lane != lane))
+		flow_change_lane(flow);
+	if (unlikely(arrival->dropped))
+		flow_drop_stack(flow, arrival->dropped);
+	if (arrival->function && unlikely(arrival->function->image->awaits_use))
+		((struct image *)arrival->function->image)->awaits_use = false;
+	flow->nr_unsure += arrival->unsure;
+	follow_stack(flow, stack->unchanged >= stack->floor);
 }
 
 static const struct symbol *arrive(struct flow *flow,
@@ -162,46 +211,28 @@ static const struct symbol *arrive(struct flow *flow,
 	struct flow_thread *self = flow->self;
 	struct thread *thread = &self->thread;
 	bool was_hidden = self->hidden, was_selected = is_selected(flow);
-	struct arrival arrival =
-		thread_arrive(thread, &flow->view, element->address);
+	bool hidden = is_hidden(flow, element);
+	struct arrival arrival;
 
+	if (hidden || element->type == ELEMENT_NO_CODE)
+		flow_keep_stub(flow);
+	if (!hidden)
+		flow_pass_time(flow, element->time);
+	arrival = thread_arrive(thread, &flow->view, element->address,
+				&flow->ahead);
 	/* An exception belongs with the instruction before it. */
 	if (element->type != ELEMENT_EXCEPTION)
-		self->hidden = is_hidden(flow, element);
-	if (arrival.branched && was_selected && !was_hidden && !self->hidden &&
-	    !(element->type == ELEMENT_EXCEPTION && is_hidden(flow, element)))
+		self->hidden = hidden;
+	hidden |= self->hidden;
+	if (arrival.branched && was_selected && !was_hidden && !hidden)
 		NOTIFY(flow, branch, thread->from, element->address);
-	follow_stack(flow);
+	follow_arrival(flow, element, &arrival);
 	flow->ended |= was_selected && flow->selection->until &&
 		       element->address == flow->selection->until;
-	if (!is_selected(flow)) {
-		close_frames(flow, 0);
-		return arrival.function;
-	}
-	if (self->hidden ||
-	    (element->type == ELEMENT_EXCEPTION && is_hidden(flow, element)))
-		return arrival.function;
-
-	if (self->seen && (self->gap_pending || arrival.filtered || was_hidden))
-		NOTIFY(flow, gap, self->gap_pending ? self->gap : GAP_FILTERED);
-	self->seen = true;
-	self->gap_pending = false;
-	open_frames(flow, arrival.entered);
-	if (arrival.reentered && flow->capture->function_has_stops &&
-	    !self->reentry_reported) {
-		lose(flow, LOSS_REENTERED, element->offset, CST_AMOUNT_UNKNOWN);
-		self->reentry_reported = true;
-	}
-	/* A jump to the entry has a meaning of its own. */
-	if (arrival.function && self->open.count &&
-	    vec_last(&self->open)->depth == thread->stack.count &&
-	    vec_last(&self->open)->function == arrival.function &&
-	    arrival.function->bytes && !flow->selection->until &&
-	    !has_ranges(flow))
-		flow->calm =
-			(struct calm){ arrival.function,
-				       element->address - arrival.offset + 1,
-				       arrival.function->bytes - 1 };
+	if (!is_selected(flow))
+		flow_abandon_calls(flow);
+	else if (!hidden)
+		show_arrival(flow, element, &arrival, was_hidden);
 	return arrival.function;
 }
 
@@ -231,6 +262,24 @@ static void count_absence(struct flow *flow, uint64_t address)
 			(struct absence){ image, address, 1, selected };
 }
 
+static inline void spend(struct flow *flow, const struct element *range)
+{
+	double blur = (double)(int64_t)range->duration *
+		      (double)(int64_t)flow->resolution;
+	struct cost *own = &flow->self->spent;
+	struct lane *lane = flow->lane;
+
+	flow->instructions += range->number;
+	own->instructions += range->number;
+	own->time += range->duration;
+	own->blur += blur;
+	lane->spent.instructions += range->number;
+	lane->spent.time += range->duration;
+	lane->spent.blur += blur;
+	lane->time += range->duration;
+	lane->resolution = flow->resolution;
+}
+
 static void show(struct flow *flow, const struct element *element,
 		 const struct symbol *function)
 {
@@ -241,7 +290,7 @@ static void show(struct flow *flow, const struct element *element,
 	if (!is_selected(flow))
 		return;
 	if (element->type == ELEMENT_RANGE)
-		flow->instructions += element->number;
+		spend(flow, element);
 	flow->stm_data_packets += element->type == ELEMENT_STM_DATA ||
 				  element->type == ELEMENT_HARDWARE;
 	NOTIFY(flow, element, element, function);
@@ -263,10 +312,8 @@ static void take_context(struct flow *flow, const struct element *element)
 			NULL;
 
 	if (name && name->tid != flow->self->thread.tid) {
-		thread_lose_track(&flow->self->thread, TRANSFER_HIDDEN);
-		flow->self = thread_of(flow, name->tid, NULL);
-		flow->self->thread.pid = name->pid;
-		flow->self->time = MAX(flow->self->time, element->time);
+		lose_sight(flow, TRANSFER_HIDDEN);
+		take_thread(flow, thread_of(flow, name->tid, NULL), name->pid);
 		choose(flow);
 	}
 }
@@ -274,20 +321,19 @@ static void take_context(struct flow *flow, const struct element *element)
 void flow_take_range(struct flow *flow, const struct element *range)
 {
 	struct stream *stream = flow->stretch->stream;
-	struct flow_thread *self = flow->self;
-	struct thread *thread = &self->thread;
+	struct thread *thread = &flow->self->thread;
 
 	stream->ranges++;
 	stream->branches += range->branch != BRANCH_NONE;
 	stream->instructions += range->number;
-	self->time = MAX(self->time, range->time);
+	flow->now = MAX(flow->lane->time, range->time);
 	if (likely(calm_has(&flow->calm, range->address) &&
-		   self->time <= flow->to)) {
+		   flow->now == flow->lane->time && flow->now <= flow->to)) {
 		if (flow->observer->branch &&
 		    thread->transfer == TRANSFER_BRANCH)
 			flow->observer->branch(flow, thread->from,
 					       range->address);
-		flow->instructions += range->number;
+		spend(flow, range);
 		NOTIFY(flow, element, range, flow->calm.function);
 	} else {
 		flow->calm.bytes = 0;
@@ -297,39 +343,59 @@ void flow_take_range(struct flow *flow, const struct element *range)
 	thread_leave_range(thread, range);
 	if (range->branch > BRANCH_INDIRECT_JUMP)
 		flow->calm.bytes = 0;
-	self->time = MAX(self->time, range->time + range->duration);
+}
+
+/*
+ * After a branch, its return address is where that was going. After any other instruction
+ * it is just the next address, which can be another function's and never run.
+ */
+static void take_exception(struct flow *flow, const struct element *exception)
+{
+	struct thread *thread = &flow->self->thread;
+	const struct symbol *function = NULL;
+
+	if (exception->address && thread->transfer != TRANSFER_NONE)
+		function = arrive(flow, exception);
+	show(flow, exception, function);
+	flow->self->interrupted = exception->number == EXCEPTION_IRQ;
+	thread_take_exception(thread, exception->address);
+}
+
+static void take_trace_on(struct flow *flow)
+{
+	enum transfer transfer = flow->self->thread.transfer;
+
+	/* Between two windows of a strobe, or from a stop to a start, the stack can change in any way. */
+	if (flow->capture->strobed)
+		open_gap(flow, GAP_PAUSED);
+	else if (flow->capture->has_start_stop &&
+		 (transfer == TRANSFER_NONE || transfer == TRANSFER_BRANCH))
+		lose_track(flow, TRANSFER_HIDDEN);
+	else
+		lose_sight(flow, TRANSFER_HIDDEN);
 }
 
 void flow_take(struct flow *flow, const struct element *element)
 {
-	struct flow_thread *self = flow->self;
-	struct thread *thread = &self->thread;
-
 	count(flow->stretch->stream, element);
-	self->time = MAX(self->time, element->time);
+	flow->now = MAX(flow->lane->time, element->time);
 	switch (element->type) {
 	case ELEMENT_EXCEPTION:
-		/* Its return address is where the last branch was going. */
-		show(flow, element,
-		     element->address ? arrive(flow, element) : NULL);
-		thread_take_exception(thread, element->address);
+		take_exception(flow, element);
 		break;
 	case ELEMENT_EXCEPTION_RETURN:
 		show(flow, element, NULL);
-		thread_return_from_exception(thread);
+		thread_return_from_exception(&flow->self->thread);
+		follow_stack(flow, true);
 		break;
 	case ELEMENT_NO_CODE:
 		flow->without_code_from =
 			MIN(flow->without_code_from, element->offset);
 		show(flow, element, arrive(flow, element));
-		thread_lose_track(thread, TRANSFER_UNKNOWN);
+		lose_sight(flow, TRANSFER_UNKNOWN);
 		break;
 	case ELEMENT_TRACE_ON:
-		/* Between two windows of a strobe, the stack can change in any way. */
-		if (flow->capture->strobed)
-			open_gap(flow, GAP_PAUSED);
-		else
-			thread_lose_track(thread, TRANSFER_HIDDEN);
+		take_trace_on(flow);
 		break;
 	case ELEMENT_OVERFLOW:
 		lose(flow, LOSS_OVERFLOW, element->offset, CST_AMOUNT_UNKNOWN);
@@ -352,18 +418,49 @@ void flow_take(struct flow *flow, const struct element *element)
 void flow_take_marker(struct flow *flow, const struct element *marker)
 {
 	if (marker->time < flow->from || marker->time > flow->to ||
-	    (flow->selection->functions.count && !flow->self->selected_depth))
+	    (flow->selection->functions.count &&
+	     !flow->self->thread.stack->selected_depth))
 		return;
 	flow->stm_data_packets++;
 	NOTIFY(flow, element, marker, NULL);
 }
 
+static void drop_parked(struct flow *flow, struct parked *parked)
+{
+	vec_for_each(stack, parked)
+		flow_drop_stack(flow, *stack);
+	free(parked->items);
+	*parked = (struct parked){};
+}
+
+static void bear_child(struct flow *flow, uint32_t tid)
+{
+	struct flow_thread *parent = flow->self;
+	struct flow_thread *child = thread_of(flow, tid, NULL);
+
+	if (child == parent)
+		return;
+	/* The ID may have been another thread's. */
+	flow->self = child;
+	flow->lane = flow_lane(flow, child);
+	flow_abandon_calls(flow);
+	flow->self = parent;
+	flow->lane = flow_lane(flow, parent);
+	thread_inherit(&child->thread, &parent->thread);
+	child->seen = false;
+	child->inherited = true;
+}
+
 static void begin_slice(struct flow *flow, const struct slice *slice)
 {
 	const struct cst_record_slice *is = &slice->is;
-	struct thread *thread = &flow->self->thread;
-	struct flow_thread *child;
+	struct flow_thread *self = flow->self;
+	struct thread *thread = &self->thread;
 
+	/* A new process has a copy of its parent's stack, but a new thread has its own. */
+	if (self->inherited && is->pid != is->tid)
+		thread->stack->floor = thread->stack->frames.count;
+	self->inherited = false;
 	if (is->flags & CST_SLICE_AFTER_LOSS) {
 		flow->lost_epoch = is->epoch;
 		open_gap(flow, GAP_LOST);
@@ -371,169 +468,64 @@ static void begin_slice(struct flow *flow, const struct slice *slice)
 	if (thread->epoch && thread->epoch != is->epoch)
 		open_gap(flow, thread->epoch < flow->lost_epoch ? GAP_LOST :
 								  GAP_PAUSED);
-	if (is->flags & CST_SLICE_EXEC)
+	if (is->flags & CST_SLICE_EXEC) {
+		flow_abandon_calls(flow);
+		drop_parked(flow, thread->parked);
 		thread_forget(thread);
-	thread->epoch = is->epoch;
-	thread->pid = is->pid;
-	if (is->child_tid) {
-		child = thread_of(flow, is->child_tid, NULL);
-
-		thread_inherit(&child->thread, thread);
-		child->seen = false;
 	}
+	thread->epoch = is->epoch;
+	if (flow->knows_off && !(is->flags & CST_SLICE_HELD))
+		flow_note_slice(flow, slice);
+	if (is->child_tid)
+		bear_child(flow, is->child_tid);
 }
 
 void flow_begin_stretch(struct flow *flow, const struct stretch *stretch)
 {
+	const struct slice *slice = stretch->slice;
 	const struct source *source =
 		stretch->stream ? stretch->stream->source : NULL;
 	struct flow_thread *self =
-		thread_of(flow, stretch->slice ? stretch->slice->is.tid : 0,
-			  source);
+		thread_of(flow, slice ? slice->is.tid : 0, source);
 
 	flow->stretch = stretch;
-	flow->self = self;
 	flow->without_code_from = NOWHERE;
 	flow->view = (struct view){ stretch_scope(stretch, flow->capture) };
-	if (stretch->slice)
-		begin_slice(flow, stretch->slice);
+	take_thread(flow, self, slice ? slice->is.pid : self->thread.pid);
+	if (slice)
+		begin_slice(flow, slice);
 	/* The entry of the --function may be among what was lost. Whole CPUs have no filter. */
-	if (((stretch->cut_before && !self->seen) || !stretch->slice) &&
+	if (((stretch->cut_before && !self->seen) || !slice) &&
 	    (flow->capture->function_address ||
 	     (get_number(flow->capture->session, "flags") & CST_SESSION_PROCESS)))
-		self->thread.assume_inside = true;
-	if (stretch->cut_before || !stretch->slice)
+		self->thread.stack->assume_inside = true;
+	if (stretch->cut_before || !slice)
 		open_gap(flow, GAP_LOST);
 	choose(flow);
 }
 
 void flow_end_stretch(struct flow *flow)
 {
+	struct thread *thread = &flow->self->thread;
+
 	end_absence(flow, flow->stretch->bytes);
-	if (flow->stretch->cut_after)
+	if (flow->stretch->cut_after) {
 		open_gap(flow, GAP_LOST);
-}
-
-/* The streams of a source are next to each other. */
-static int choose_streams(struct flow *flow)
-{
-	bool insist = flow->capture->options->engine.kind == ENGINE_OWN;
-	const struct source *checked = NULL;
-	bool supported = false;
-
-	vec_for_each(stream, &flow->streams.all) {
-		if ((*stream)->source && (*stream)->source != checked) {
-			checked = (*stream)->source;
-			supported = opencsd_supports(checked);
-			if (insist && supported &&
-			    checked->protocol < PROTOCOL_STM &&
-			    engine_obstacle(checked))
-				return fail("%s: --engine cst does not decode %s",
-					    checked->name,
-					    engine_obstacle(checked));
-		}
-		(*stream)->decoded = (*stream)->source && supported;
+	} else if (thread->is_one_task && thread->transfer <= TRANSFER_BRANCH) {
+		thread_switch_out(thread);
+		follow_stack(flow, true);
 	}
-	return 0;
 }
 
-static void report_undecoded(struct flow *flow, const struct stream *stream)
+void flow_end_threads(struct flow *flow)
 {
-	struct loss loss = { .buffer = stream->buffer->name,
-			     .trace_id = (int)stream->trace_id };
-
-	if (stream->ends_in_stale_ram) {
-		loss.kind = LOSS_STALE;
-		loss.position = stream->stale_offset;
-	} else if (stream->decoded && !stream->synced) {
-		loss.kind = LOSS_NO_SYNC;
-	} else {
-		return;
-	}
-	loss.amount = stream->bytes - loss.position;
-	*vec_push(&flow->capture->losses) = loss;
-}
-
-static int read_time(const struct flow *flow, const char *text, uint64_t *time)
-{
-	if (!text || (flow->clock.unit == UNIT_NS ? parse_duration(text, time) :
-						    parse_number(text, time)))
-		return 0;
-	if (flow->clock.unit == UNIT_NS)
-		return fail("expected a time since the beginning, like 1.5ms; not \"%s\"",
-			    text);
-	return fail("%s counts time in %s, so \"%s\" must be a whole number",
-		    flow->capture->path, unit_name(flow->clock.unit), text);
-}
-
-#define for_each_thread(item, bucket, flow)                            \
-	for ((bucket) = 0; (bucket) < FLOW_THREAD_BUCKETS; (bucket)++) \
-		vec_for_each(item, &(flow)->threads[bucket])
-
-int flow_run(struct flow *flow)
-{
-	static const struct selection everything;
-	static const struct observer nobody = { .only_sums = true };
 	size_t bucket;
 
-	flow->selection = flow->selection ?: &everything;
-	flow->observer = flow->observer ?: &nobody;
-	flow->to = UINT64_MAX;
-	streams_build(&flow->streams, flow->capture);
-	if (choose_streams(flow))
-		return -1;
-	rewrites_resolve(flow->capture, &flow->streams);
-	flow->capture->nr_absences = 0;
-	flow->clock = clock_find(flow->capture, &flow->streams);
-	flow->marker_clock =
-		clock_of_markers(flow->capture, &flow->streams, &flow->clock);
-	if (read_time(flow, flow->selection->from, &flow->from) ||
-	    read_time(flow, flow->selection->to, &flow->to))
-		return -1;
-	flow_decode_all(flow);
-	for_each_thread(item, bucket, flow) {
+	flow_for_each_thread(item, bucket, flow) {
 		flow->self = *item;
-		close_frames(flow, 0);
+		flow->lane = flow_lane(flow, *item);
+		lose_sight(flow, TRANSFER_UNKNOWN);
+		drop_parked(flow, &(*item)->parked);
+		flow_drop_stack(flow, (*item)->thread.stack);
 	}
-	vec_for_each(stream, &flow->streams.all)
-		report_undecoded(flow, *stream);
-	return 0;
-}
-
-void flow_release(struct flow *flow)
-{
-	size_t bucket;
-
-	for_each_thread(item, bucket, flow) {
-		free((*item)->thread.stack.items);
-		free((*item)->open.items);
-		free(*item);
-	}
-	for (bucket = 0; bucket < FLOW_THREAD_BUCKETS; bucket++)
-		free(flow->threads[bucket].items);
-	free(flow->absences.items);
-	free(flow->named);
-	streams_release(&flow->streams);
-}
-
-const char *gap_name(enum gap gap)
-{
-	static const char *const names[] = { "filtered", "paused", "lost" };
-
-	return names[gap];
-}
-
-const char *gap_text(enum gap gap)
-{
-	static const char *const texts[] = { "filtered", "gap: paused",
-					     "gap: trace lost" };
-
-	return texts[gap];
-}
-
-char *flow_thread_name(const struct flow_thread *thread)
-{
-	if (thread->thread.tid)
-		return format("thread %u", thread->thread.tid);
-	return format("%s", thread->source ? thread->source->name : "no thread");
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The code and the functions of an ELF file. */
+#include <fnmatch.h>
 #include <gelf.h>
 #include <stdio.h>
 
@@ -18,6 +19,8 @@ struct reader {
 	Elf *elf;
 	struct image *image;
 	DECLARE_VEC(struct import) imports;
+	/* The sections of the unwind tables, from the first to the last. */
+	GElf_Shdr tables;
 };
 
 static void read_build_id(struct reader *reader, const GElf_Phdr *header)
@@ -55,6 +58,11 @@ static void read_segments(struct reader *reader, const struct mapped *file)
 			continue;
 		if (header.p_type == PT_NOTE)
 			read_build_id(reader, &header);
+		if (header.p_type ==
+		    (reader->image->aarch32 ? PT_ARM_EXIDX : PT_GNU_EH_FRAME))
+			reader->image->unwind =
+				(struct unwind_tables){ header.p_vaddr,
+							header.p_filesz };
 		if (header.p_type == PT_LOAD && (header.p_flags & PF_X))
 			image_add_code(reader->image, header.p_vaddr,
 				       header.p_offset,
@@ -161,14 +169,15 @@ static void name_stub(struct reader *reader, uint64_t start, uint64_t end,
 		      uint64_t slot)
 {
 	struct import key = { .slot = slot };
-	const struct import *import = bsearch(&key, reader->imports.items,
-					      reader->imports.count,
-					      sizeof(key), compare_imports);
+	const struct import *import = NULL;
 	char *name;
 
-	if (!import)
-		return;
-	name = format("%s@plt", import->name);
+	if (reader->imports.count)
+		import = bsearch(&key, reader->imports.items,
+				 reader->imports.count, sizeof(key),
+				 compare_imports);
+	/* The first of a PLT, and those of indirect functions, have no name. */
+	name = format("%s@plt", import ? import->name : "");
 	image_add_symbol(reader->image, name, start, end - start, 0);
 	free(name);
 }
@@ -176,20 +185,22 @@ static void name_stub(struct reader *reader, uint64_t start, uint64_t end,
 /* The size of a stub varies, but each loads its slot and ends in a branch. */
 static void name_stubs(struct reader *reader, const GElf_Shdr *plt)
 {
-	uint64_t address, start = 0, slot = 0;
+	uint64_t address, start = plt->sh_addr, slot = 0;
+	bool is_first = true;
 	struct insn insn, before = {};
 
 	for (address = plt->sh_addr; address - plt->sh_addr < plt->sh_size &&
 				     image_segment_at(reader->image, address);
 	     address += A64_BYTES, before = insn) {
 		insn = a64_at(reader->image, address);
-		if (insn.type == INSN_ADRP)
+		if (insn.type == INSN_ADRP && !is_first)
 			start = address -
 				(before.type == INSN_BTI ? A64_BYTES : 0);
 		if (insn.type == INSN_LOAD && before.type == INSN_ADRP)
 			slot = before.value + insn.value;
 		if (insn.type == INSN_INDIRECT)
 			name_stub(reader, start, address + A64_BYTES, slot);
+		is_first &= insn.type != INSN_INDIRECT;
 	}
 }
 
@@ -201,6 +212,9 @@ static void name_a32_stubs(struct reader *reader, const GElf_Shdr *plt)
 	unsigned int bytes;
 	bool prefixed;
 
+	/* The first leads to the loader, and ends at the next. */
+	if (plt->sh_size && !a32_stub(reader->image, plt->sh_addr, &slot))
+		name_stub(reader, plt->sh_addr, plt->sh_addr + plt->sh_size, 0);
 	for (address = plt->sh_addr; address - plt->sh_addr < plt->sh_size &&
 				     image_segment_at(reader->image, address);
 	     address += bytes ?: 4) {
@@ -220,6 +234,33 @@ static void add_text(struct image *image, const GElf_Shdr *section)
 		image->text_start = section->sh_addr;
 	if (section->sh_addr + section->sh_size > image->text_end)
 		image->text_end = section->sh_addr + section->sh_size;
+}
+
+static void add_table(struct reader *reader, const GElf_Shdr *section)
+{
+	GElf_Shdr *all = &reader->tables;
+	uint64_t end = MAX(all->sh_addr + all->sh_size,
+			   section->sh_addr + section->sh_size);
+
+	if (!all->sh_size || section->sh_addr < all->sh_addr)
+		*all = *section;
+	all->sh_size = end - all->sh_addr;
+}
+
+/* Some linkers put the unwind tables into a segment of their own, not beside the code. */
+static void read_tables(struct reader *reader, const struct mapped *file)
+{
+	struct unwind_tables *unwind = &reader->image->unwind;
+	const GElf_Shdr *all = &reader->tables;
+
+	if (!unwind->index_bytes ||
+	    image_segment_at(reader->image, unwind->index) ||
+	    all->sh_offset > file->bytes ||
+	    all->sh_size > file->bytes - all->sh_offset)
+		return;
+	unwind->tables.address = all->sh_addr;
+	bytes_append(&unwind->tables.code, file->data + all->sh_offset,
+		     all->sh_size);
 }
 
 static void read_sections(struct reader *reader, bool arm)
@@ -242,12 +283,16 @@ static void read_sections(struct reader *reader, bool arm)
 			read_imports(reader, section, &header);
 		else if (name && !strcmp(name, ".plt"))
 			plt = header;
+		else if (name &&
+			 !fnmatch(".@(eh_frame*|gcc_except_table|ARM.exidx)",
+				  name, FNM_EXTMATCH))
+			add_table(reader, &header);
 		reader->image->has_lines |= name && strstr(name, "debug_line");
 	}
 	vec_sort(&reader->imports, compare_imports);
-	if (reader->imports.count && reader->image->aarch32)
+	if (reader->image->aarch32)
 		name_a32_stubs(reader, &plt);
-	else if (reader->imports.count)
+	else if (arm)
 		name_stubs(reader, &plt);
 }
 
@@ -269,6 +314,7 @@ struct image *image_from_elf(const char *path, const struct mapped *file)
 		read_segments(&reader, file);
 		read_sections(&reader, header.e_machine == EM_AARCH64 ||
 					       reader.image->aarch32);
+		read_tables(&reader, file);
 	}
 	free(reader.imports.items);
 	elf_end(reader.elf);

@@ -37,6 +37,7 @@ void image_free(struct image *image)
 		free(module->name);
 	free(image->modules.items);
 	free(image->marks.items);
+	free(image->unwind.tables.code.items);
 	lines_free(image->lines);
 	free(image->fault);
 	free(image->segments.items);

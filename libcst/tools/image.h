@@ -34,6 +34,10 @@ struct symbol {
 	bool asked;
 	/* In a capture: it is a function that was to be recorded. */
 	bool is_root;
+	/* Its file has no symbol for it, so its name is its place. */
+	bool nameless;
+	/* An enum stack_role, worked out on demand. */
+	uint8_t role;
 };
 
 /* The numbers are in captures. */
@@ -75,6 +79,15 @@ struct module {
 	uint64_t end;
 };
 
+/* What unwind.c reads. */
+struct unwind_tables {
+	/* .eh_frame_hdr, or for 32-bit code .ARM.exidx. */
+	uint64_t index;
+	uint64_t index_bytes;
+	/* With all that it leads to, unless that is in the segments of code. */
+	struct segment tables;
+};
+
 struct image {
 	char *path;
 	/* In hexadecimal; empty if there is none. */
@@ -90,9 +103,12 @@ struct image {
 	char *fault;
 	/* Made on demand by image_lines(). */
 	struct lines *lines;
-	/* Only when read from the board: where in the segments the code is. */
+	/* Where in the segments the code is, or zeros. */
 	uint64_t text_start;
 	uint64_t text_end;
+	struct unwind_tables unwind;
+	/* The user has supplied it, and so far nothing has run in it. */
+	bool awaits_use;
 	bool aarch32;
 	/* Only when read from a file, and from the kernel. */
 	bool has_lines;
@@ -109,6 +125,8 @@ void image_add_symbol(struct image *image, const char *name, uint64_t address,
 void image_add_mark(struct image *image, enum mark_type type, uint64_t address,
 		    uint64_t bytes);
 void image_finish(struct image *image);
+/* For a finished one: adds a nameless symbol for each function that has none. */
+void image_split(struct image *image);
 
 const struct segment *image_segment_at(const struct image *image,
 				       uint64_t address);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <elf.h>
+#include <errno.h>
 #include <libgen.h>
+#include <sys/stat.h>
 
 #include "images.h"
 #include "numbers.h"
@@ -27,30 +29,28 @@ static const char *last_name(const char *path)
 	return slash ? slash + 1 : path;
 }
 
-static void add_by_build_id(struct paths *paths, const char *root,
-			    const char *id)
+static void add_by_build_id(struct paths *paths, const char *id,
+			    const char *directory, const char *inside,
+			    const char *suffix)
 {
-	const char *home = getenv("HOME");
+	if (directory && strlen(id) >= 4 && !id[strspn(id, "0123456789abcdef")])
+		*vec_push(paths) = format("%s%s/.build-id/%.2s/%s%s", directory,
+					  inside, id, id + 2, suffix);
+}
 
-	if (strlen(id) < 4 || id[strspn(id, "0123456789abcdef")])
-		return;
-	*vec_push(paths) = format("%s/usr/lib/debug/.build-id/%.2s/%s.debug",
-				  root, id, id + 2);
-	*vec_push(paths) =
-		format("%s/.build-id/%.2s/%s.debug", root, id, id + 2);
-	/* Where perf keeps the files of its recordings. */
-	if (home) {
-		*vec_push(paths) = format("%s/.debug/.build-id/%.2s/%s/elf",
-					  home, id, id + 2);
-		*vec_push(paths) = format("%s/.debug/.build-id/%.2s/%s/vdso",
-					  home, id, id + 2);
-	}
+static void add_under_root(struct paths *paths, const char *root,
+			   const struct image *image)
+{
+	if (*image->path == '/')
+		*vec_push(paths) = format("%s%s", root, image->path);
+	add_by_build_id(paths, image->build_id, root, "/usr/lib/debug",
+			".debug");
+	add_by_build_id(paths, image->build_id, root, "", ".debug");
 }
 
 static struct paths candidates(const struct capture *capture,
 			       const struct image *image)
 {
-	const char *root = capture->options->sysroot ?: "";
 	char *path, *input = must(strdup(capture->path));
 	struct paths paths = {};
 	uint64_t address;
@@ -64,12 +64,18 @@ static struct paths candidates(const struct capture *capture,
 		else
 			free(path);
 	}
-	if (*image->path == '/') {
-		*vec_push(&paths) = format("%s%s", root, image->path);
+	vec_for_each(root, &capture->options->sysroots)
+		add_under_root(&paths, *root, image);
+	if (!capture->options->sysroots.count)
+		add_under_root(&paths, "", image);
+	if (*image->path == '/')
 		*vec_push(&paths) =
 			format("%s/%s", dirname(input), last_name(image->path));
-	}
-	add_by_build_id(&paths, root, image->build_id);
+	/* Where perf keeps the files of its recordings. */
+	add_by_build_id(&paths, image->build_id, getenv("HOME"), "/.debug",
+			"/elf");
+	add_by_build_id(&paths, image->build_id, getenv("HOME"), "/.debug",
+			"/vdso");
 	free(input);
 	return paths;
 }
@@ -179,6 +185,10 @@ static bool absorb(const struct mapped *file, void *context)
 			image_add_code(image, segment->address, segment->offset,
 				       segment->code.items, segment->code.count);
 		image->aarch32 = found->aarch32;
+		image->text_start = found->text_start;
+		image->text_end = found->text_end;
+		image->unwind = found->unwind;
+		found->unwind = (struct unwind_tables){};
 		free(image->fault);
 		image->fault = NULL;
 	}
@@ -197,8 +207,8 @@ static void complete(const struct capture *capture, struct image *image)
 	char *rebuilt = NULL;
 
 	/* A capture that has its code reads the same anywhere, unless the user adds to it. */
-	if (!image->fault &&
-	    !(*image->build_id && (options->sysroot || options->images.count)))
+	if (!image->fault && !(*image->build_id && (options->sysroots.count ||
+						    options->images.count)))
 		return;
 	search(capture, image, absorb, image, &rebuilt);
 	image_finish(image);
@@ -211,17 +221,29 @@ static void complete(const struct capture *capture, struct image *image)
 	free(rebuilt);
 }
 
+/* Says so if the input's file of that name is another build. */
 static bool is_in_capture(const struct capture *capture,
 			  const struct image *supplied)
 {
-	vec_for_each(image, &capture->images)
-		if (capture->spaces.count && (*image)->path[0] == '/' &&
-		    (!strcmp(last_name((*image)->path),
-			     last_name(supplied->path)) ||
-		     (*(*image)->build_id &&
-		      same_build((*image)->build_id, supplied->build_id))))
+	const struct image *namesake = NULL;
+
+	vec_for_each(item, &capture->images) {
+		const struct image *image = *item;
+		bool named = !strcmp(last_name(image->path),
+				     last_name(supplied->path));
+
+		if (!capture->spaces.count || *image->path != '/')
+			continue;
+		if (*image->build_id ?
+			    same_build(image->build_id, supplied->build_id) :
+			    named)
 			return true;
-	return false;
+		namesake = named ? image : namesake;
+	}
+	if (namesake)
+		note("--image %s matches nothing: %s had another build ID when it ran",
+		     supplied->path, namesake->path);
+	return namesake;
 }
 
 /* An ELF file lies where it was linked, or has its first byte at the address. */
@@ -247,6 +269,11 @@ static int map_supplied(struct capture *capture, const char *path, bool placed,
 		image_free(image);
 		return 0;
 	}
+	image->awaits_use = true;
+	vec_for_each(other, &capture->images)
+		if (*image->build_id &&
+		    !strcmp((*other)->build_id, image->build_id))
+			image->awaits_use = false;
 	capture_add_image(capture, image);
 	vec_for_each(segment, &image->segments)
 		*vec_push(&capture->kernel.mappings) = (struct mapping){
@@ -260,6 +287,18 @@ static int map_supplied(struct capture *capture, const char *path, bool placed,
 	return 0;
 }
 
+static int check_root(const char *root)
+{
+	struct stat status;
+
+	if (stat(root, &status))
+		return fail("--sysroot %s: %s", root, strerror(errno));
+	if (!S_ISDIR(status.st_mode))
+		return fail("--sysroot %s is not a directory; a single file goes with --image",
+			    root);
+	return 0;
+}
+
 int images_complete(struct capture *capture)
 {
 	uint64_t address = 0;
@@ -267,6 +306,9 @@ int images_complete(struct capture *capture)
 	char *path;
 	int ret = 0;
 
+	vec_for_each(root, &capture->options->sysroots)
+		if (check_root(*root))
+			return -1;
 	vec_for_each(image, &capture->images)
 		complete(capture, *image);
 	vec_for_each(supplied, &capture->options->images) {

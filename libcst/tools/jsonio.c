@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <math.h>
 #include <stdio.h>
+#include <unistr.h>
 
 #include "jsonio.h"
 
@@ -110,12 +111,33 @@ json_object *get_element(json_object *object, const char *key, size_t index)
 	return array ? json_object_array_get_idx(array, index) : NULL;
 }
 
+/* A name in a file or a symbol can have any bytes, and JSON is UTF-8. */
+static char *json_text(json_object *root, int flags)
+{
+	const uint8_t *from =
+		must((void *)json_object_to_json_string_ext(root, flags));
+	const uint8_t *end = from + strlen((const char *)from);
+	const int most_bytes = 4;
+	uint8_t *text = must(malloc(most_bytes * (end - from) + 1)), *to = text;
+	ucs4_t character;
+
+	while (from < end) {
+		from += u8_mbtouc(&character, from, end - from);
+		to += u8_uctomb(to, character, most_bytes);
+	}
+	*to = '\0';
+	return (char *)text;
+}
+
 void print_json(json_object *root, bool one_line)
 {
 	int flags = JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+	char *text;
 
 	if (!one_line)
 		flags |= JSON_C_TO_STRING_PRETTY;
-	puts(json_object_to_json_string_ext(root, flags));
+	text = json_text(root, flags);
+	puts(text);
+	free(text);
 	json_object_put(root);
 }

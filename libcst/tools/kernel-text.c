@@ -76,6 +76,15 @@ int kernel_text_begin(struct kernel_text *text, struct code_store *store,
 				      .uevents = hotplug_open() };
 	if (text->uevents < 0)
 		return -1;
+	/*
+	 * perf patches the scheduler when a task first has an event, and a second after the
+	 * last has gone: so in the middle of this recording, if another has just ended.
+	 */
+	text->steadier =
+		perf_open((struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
+						    .config = PERF_COUNT_SW_DUMMY,
+						    .exclude_kernel = 1 },
+			  -1);
 	watch_patcher(text);
 	if (image_read_kernel_code(image, session))
 		return -1;
@@ -243,6 +252,8 @@ int kernel_text_finish(struct kernel_text *text)
 
 void kernel_text_close(struct kernel_text *text)
 {
+	if (text->steadier > 0)
+		close(text->steadier);
 	perf_rings_close(&text->rings);
 	if (text->uevents > 0)
 		close(text->uevents);

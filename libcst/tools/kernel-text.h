@@ -16,6 +16,8 @@ struct kernel_text {
 	struct perf_rings rings;
 	DECLARE_VEC(struct task_event) patches;
 	bool lost;
+	/* An event that keeps perf from patching the kernel meanwhile. */
+	int steadier;
 	/* News of modules: how often one has come or gone, and when first and last. */
 	int uevents;
 	size_t nr_module_events;

@@ -5,9 +5,13 @@
 
 #include "lines.h"
 #include "listing.h"
+#include "profile.h"
 
 /* Beyond this depth a number stands for the indentation. */
 #define MAX_INDENT 40
+/* The number of an SVC's exception in the A and R profiles, for ETMv4 and for its elders. */
+#define ETM4_SYSTEM_CALL 2
+#define ETM3_SYSTEM_CALL 10
 
 static const char *const branch_names[] = {
 	[BRANCH_NONE] = "",
@@ -34,6 +38,8 @@ static json_object *begin(const struct listing *listing,
 	put_cpu(object, entry->source ? entry->source->cpu : -1);
 	put_number(object, "pid", entry->pid);
 	put_number(object, "tid", entry->tid);
+	if (entry->coroutine)
+		put_number(object, "stack", entry->coroutine + 1);
 	if (entry->type != ENTRY_PACKET) {
 		put_number(object, "time", entry->element.time);
 		put_text(object, "unit", unit_name(listing->flow.clock.unit));
@@ -69,6 +75,17 @@ static void put_place(struct listing *listing, json_object *object,
 		printf("+%#" PRIx64, offset);
 }
 
+static void print_titles(enum time_unit unit)
+{
+	static const char *const titles[][2] = {
+		[UNIT_INSTRUCTIONS] = { "start-instr", "instr" },
+		[UNIT_TICKS] = { "start-ticks", "ticks" },
+		[UNIT_NS] = { "start", "elapsed" },
+	};
+
+	printf("%13s %9s  call\n", titles[unit][0], titles[unit][1]);
+}
+
 /* Whose trace follows, each time that this changes. */
 static void print_heading(struct listing *listing, const struct entry *entry)
 {
@@ -76,14 +93,19 @@ static void print_heading(struct listing *listing, const struct entry *entry)
 
 	if (listing->json || !source || entry->type == ENTRY_LEAVE ||
 	    (source == listing->heading.source &&
-	     entry->tid == listing->heading.tid))
+	     entry->tid == listing->heading.tid &&
+	     entry->coroutine == listing->heading.coroutine))
 		return;
+	if (listing->view == VIEW_CALLS && !listing->heading.source)
+		print_titles(listing->flow.clock.unit);
 	listing->heading = *entry;
 	printf("== %s", source->name);
 	if (source->cpu >= 0)
 		printf(", CPU %d", source->cpu);
 	if (entry->tid)
 		printf(", process %u, thread %u", entry->pid, entry->tid);
+	if (entry->coroutine)
+		printf(", stack %zu", entry->coroutine + 1);
 	putchar('\n');
 }
 
@@ -165,37 +187,92 @@ static void print_branch(struct listing *listing, const struct entry *entry)
 	end(object);
 }
 
+static char *elapsed_text(const struct listing *listing,
+			  const struct took *took, char text[TIME_TEXT_BYTES])
+{
+	enum time_unit unit = listing->flow.clock.unit;
+
+	if (unit == UNIT_INSTRUCTIONS)
+		return time_text(unit, took->cost.instructions, 0, text);
+	return time_text(unit, cost_elapsed(&took->cost), took->resolution,
+			 text);
+}
+
 static void indent(const struct listing *listing, const struct entry *entry)
 {
-	char text[TIME_TEXT_BYTES];
+	char start[TIME_TEXT_BYTES], elapsed[TIME_TEXT_BYTES] = "";
 
 	if (listing->flow.clock.unit == UNIT_NS)
-		snprintf(text, sizeof(text), "%.4f ms",
+		snprintf(start, sizeof(start), "%.4f ms",
 			 (double)entry->element.time / 1e6);
 	else
-		time_text(listing->flow.clock.unit, entry->element.time, text);
-	printf("%13s  %*s", text, 2 * (int)MIN(entry->depth, MAX_INDENT), "");
+		time_text(listing->flow.clock.unit, entry->element.time, 0,
+			  start);
+	if (entry->took.is_known)
+		elapsed_text(listing, &entry->took, elapsed);
+	printf("%13s %9s  %*s", start, elapsed,
+	       2 * (int)MIN(entry->depth, MAX_INDENT), "");
 	if (entry->depth > MAX_INDENT)
 		printf("[%zu] ", entry->depth);
 }
 
-static void print_call(const struct listing *listing, const struct entry *entry)
+static void print_off_cpu(const struct listing *listing, const struct took *took)
+{
+	char text[TIME_TEXT_BYTES];
+
+	if (!listing->flow.knows_off || !took->cost.off)
+		return;
+	printf(" (%s off the CPU",
+	       time_text(UNIT_NS, took->cost.off, took->resolution, text));
+	if (took->cost.held)
+		printf(", of which cst held it for %s",
+		       time_text(UNIT_NS, took->cost.held, took->resolution,
+				 text));
+	putchar(')');
+}
+
+static void put_took(const struct listing *listing, json_object *object,
+		     const struct took *took)
+{
+	waits_to_json(object, &listing->flow, &took->cost);
+	if (listing->flow.clock.unit != UNIT_INSTRUCTIONS)
+		put_number(object, "resolution", took->resolution);
+}
+
+static void put_call(const struct listing *listing, const struct entry *entry)
 {
 	json_object *object =
 		begin(listing, entry,
 		      entry->type == ENTRY_ENTER ? "enter" : "leave");
 
-	if (object) {
-		put_text(object, "function", symbol_label(entry->function));
-		put_number(object, "depth", entry->depth);
-		if (entry->type == ENTRY_ENTER)
-			put_bool(object, "called", entry->called);
-		end(object);
-	} else if (entry->type == ENTRY_ENTER) {
-		indent(listing, entry);
-		printf("%s%s\n", symbol_label(entry->function),
-		       entry->called ? "" : " (under way)");
+	put_text(object, "function", symbol_label(entry->function));
+	put_number(object, "depth", entry->depth);
+	if (entry->type == ENTRY_LEAVE) {
+		put_bool(object, "finished", entry->took.finished);
+		put_number(object, "total_instructions",
+			   entry->took.cost.instructions);
+		put_number(object, "total_time", entry->took.cost.time);
+		put_took(listing, object, &entry->took);
+	} else {
+		put_bool(object, "called", entry->called);
+		put_bool(object, "by_jump", entry->by_jump);
+		if (entry->element.address)
+			put_address(object, "return_address",
+				    entry->element.address);
 	}
+	end(object);
+}
+
+static void print_call(const struct listing *listing, const struct entry *entry)
+{
+	if (listing->json) {
+		put_call(listing, entry);
+		return;
+	}
+	indent(listing, entry);
+	printf("%s%s%s\n", symbol_label(entry->function),
+	       entry->called ? "" : " (under way)",
+	       entry->took.finished ? "" : " (end not seen)");
 }
 
 static void print_packet(const struct listing *listing,
@@ -319,20 +396,43 @@ static const char *exception_name(const struct entry *entry)
 	return names[entry->element.number];
 }
 
+static bool is_system_call(const struct entry *entry)
+{
+	const struct source *source = entry->source;
+
+	return !strcasestr(source->core, "-M") &&
+	       entry->element.number == (source->protocol >= PROTOCOL_ETM4 ?
+						 ETM4_SYSTEM_CALL :
+						 ETM3_SYSTEM_CALL);
+}
+
 static void print_exception(const struct listing *listing,
 			    const struct entry *entry)
 {
 	const char *name = exception_name(entry);
-	json_object *object = remark(listing, entry, "exception",
-				     "exception %" PRIu64,
-				     entry->element.number);
+	uint64_t number = entry->element.number;
+	char text[TIME_TEXT_BYTES];
+	json_object *object =
+		is_system_call(entry) ?
+			remark(listing, entry, "exception", "system call") :
+			remark(listing, entry, "exception",
+			       "exception %" PRIu64, number);
 
-	if (object)
-		put_number(object, "number", entry->element.number);
-	if (object && name)
-		put_text(object, "name", name);
-	else if (name)
+	if (object) {
+		put_number(object, "number", number);
+		if (name)
+			put_text(object, "name", name);
+		if (entry->took.is_known)
+			put_took(listing, object, &entry->took);
+		end(object);
+		return;
+	}
+	if (name && !is_system_call(entry))
 		printf(" (%s)", name);
+	if (entry->took.is_known && listing->view != VIEW_CALLS)
+		printf(", %s%s", elapsed_text(listing, &entry->took, text),
+		       listing->flow.clock.unit == UNIT_TICKS ? " ticks" : "");
+	print_off_cpu(listing, &entry->took);
 	end(object);
 }
 

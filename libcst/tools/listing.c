@@ -1,6 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* Chooses what a view shows, and for --last, holds it back until the end. */
+/*
+ * Chooses what a view shows, and holds it back until it can be printed.
+ *
+ * The line of a call or an exception has its duration, which is known only at its end. So
+ * lines wait in a window. If the window fills, the capture is decoded once more, silently,
+ * to learn the few durations that take so long. With --last, all waits for the end anyway.
+ */
 #include "listing.h"
+
+#define WINDOW_ENTRIES 16384
 
 /* Those lines that --last counts. The others come along with them. */
 static uint64_t lines_of(const struct listing *listing,
@@ -18,31 +26,109 @@ static uint64_t lines_of(const struct listing *listing,
 	       type == ELEMENT_HARDWARE;
 }
 
-static void hold(struct listing *listing, const struct entry *entry)
+static struct entry *oldest(const struct listing *listing)
 {
-	struct entry *oldest;
+	return &listing->held.items[listing->first];
+}
 
-	*vec_push(&listing->held) = *entry;
-	listing->held_lines += lines_of(listing, entry);
-	for (;; listing->first++) {
-		oldest = &listing->held.items[listing->first];
-		if (listing->held_lines - lines_of(listing, oldest) <
-		    listing->last)
-			break;
-		listing->held_lines -= lines_of(listing, oldest);
-		free(oldest->text);
-	}
-	if (listing->first <= listing->held.count / 2)
+static uint64_t nr_held(const struct listing *listing)
+{
+	return listing->held.count - listing->first;
+}
+
+static void drop_oldest(struct listing *listing)
+{
+	listing->held_lines -= lines_of(listing, oldest(listing));
+	free(oldest(listing)->text);
+	if (++listing->first <= listing->held.count / 2)
 		return;
+	memmove(listing->held.items, oldest(listing),
+		nr_held(listing) * sizeof(struct entry));
 	listing->held.count -= listing->first;
-	memmove(listing->held.items, oldest,
-		listing->held.count * sizeof(*oldest));
 	listing->first = 0;
 }
 
-static void add(struct flow *flow, struct entry entry)
+static int compare_lates(const void *a, const void *b)
 {
-	struct listing *listing = flow->context;
+	return COMPARE(((const struct late *)a)->serial,
+		       ((const struct late *)b)->serial);
+}
+
+static void scout(struct listing *listing)
+{
+	struct capture *capture = listing->flow.capture;
+	struct listing scout = { listing->view,
+				 listing->json,
+				 0,
+				 listing->depth,
+				 { capture, listing->flow.selection },
+				 .is_scout = true };
+	uint64_t nr_absences = capture->nr_absences;
+	size_t nr_losses = capture->losses.count;
+
+	listing_run(&scout);
+	flow_release(&scout.flow);
+	capture->losses.count = nr_losses;
+	capture->nr_absences = nr_absences;
+	vec_sort(&scout.lates, compare_lates);
+	listing->lates = scout.lates;
+	listing->has_scouted = true;
+}
+
+static void print_oldest(struct listing *listing)
+{
+	uint64_t serial = listing->nr_entries - nr_held(listing);
+	size_t i;
+
+	if (oldest(listing)->is_open) {
+		if (!listing->has_scouted)
+			scout(listing);
+		i = vec_search(late, &listing->lates, late->serial < serial);
+		if (i < listing->lates.count &&
+		    listing->lates.items[i].serial == serial)
+			oldest(listing)->took = listing->lates.items[i].took;
+	}
+	listing_print(listing, oldest(listing), 0);
+	drop_oldest(listing);
+}
+
+static void let_go(struct listing *listing)
+{
+	while (listing->last &&
+	       listing->held_lines - lines_of(listing, oldest(listing)) >=
+		       listing->last)
+		drop_oldest(listing);
+	while (!listing->last && nr_held(listing) &&
+	       (!oldest(listing)->is_open || nr_held(listing) > WINDOW_ENTRIES))
+		print_oldest(listing);
+}
+
+/* Gives the entry with this number its duration. */
+static void close_entry(struct listing *listing, uint64_t serial,
+			struct took took)
+{
+	uint64_t age = listing->nr_entries - serial;
+
+	if (listing->is_scout && age > WINDOW_ENTRIES)
+		*vec_push(&listing->lates) = (struct late){ serial, took };
+	if (age > nr_held(listing))
+		return;
+	listing->held.items[listing->held.count - age].took = took;
+	listing->held.items[listing->held.count - age].is_open = false;
+}
+
+static void hold(struct listing *listing, const struct entry *entry)
+{
+	listing->nr_entries++;
+	if (listing->is_scout)
+		return;
+	*vec_push(&listing->held) = *entry;
+	listing->held_lines += lines_of(listing, entry);
+	let_go(listing);
+}
+
+static struct entry describe(const struct flow *flow, struct entry entry)
+{
 	const struct stream *stream = flow->stretch->stream;
 
 	entry.source = stream ? stream->source : NULL;
@@ -50,65 +136,130 @@ static void add(struct flow *flow, struct entry entry)
 	entry.pid = flow->self->thread.pid;
 	entry.tid = flow->self->thread.tid;
 	entry.scope = flow->view.scope;
-	entry.depth = flow->self->open.count;
+	entry.coroutine = flow->lane->coroutine;
+	entry.depth = flow->lane->calls.count - (entry.type == ENTRY_ENTER);
 	if (entry.type != ENTRY_ELEMENT)
-		entry.element.time = flow->self->time;
-	if (listing->last) {
-		hold(listing, &entry);
+		entry.element.time = flow->lane->time;
+	return entry;
+}
+
+/*
+ * Each sync point repeats the context, and each system call leaves and restores it. So a
+ * context is shown only once something has run in it, and only if it differs from the last.
+ */
+static void show_context(struct listing *listing)
+{
+	const struct entry *next = &listing->next_context;
+	struct entry *last = &listing->context;
+
+	if (!listing->has_next_context)
 		return;
-	}
-	listing_print(listing, &entry, 0);
-	free(entry.text);
+	listing->has_next_context = false;
+	if (last->source == next->source &&
+	    last->element.level == next->element.level &&
+	    last->element.security == next->element.security &&
+	    (!next->element.has_id ||
+	     last->element.number == next->element.number))
+		return;
+	hold(listing, next);
+	last->source = next->source;
+	last->element.level = next->element.level;
+	last->element.security = next->element.security;
+	if (next->element.has_id)
+		last->element.number = next->element.number;
 }
 
-/* Each sync point repeats the context. */
-static bool is_new_context(struct listing *listing,
-			   const struct element *element)
+/* What a call at the deepest level does is not shown either. */
+static bool is_too_deep(const struct listing *listing, size_t depth)
 {
-	const struct source *source = listing->flow.stretch->stream->source;
-	struct element *last = &listing->context.element;
-	bool same = listing->context.source == source &&
-		    last->level == element->level &&
-		    last->security == element->security &&
-		    (!element->has_id || last->number == element->number);
-	uint64_t id = element->has_id ? element->number : last->number;
-
-	listing->context.source = source;
-	*last = *element;
-	last->number = id;
-	return !same;
+	return listing->depth && depth >= listing->depth;
 }
 
-static bool is_shown(struct listing *listing, const struct element *element)
+static void add(struct flow *flow, struct entry entry)
 {
-	switch (element->type) {
-	case ELEMENT_RANGE:
-		return listing->view == VIEW_RANGES ||
-		       listing->view == VIEW_INSTRUCTIONS;
-	case ELEMENT_CONTEXT:
-		return is_new_context(listing, element);
-	case ELEMENT_TIMESTAMP:
-	case ELEMENT_CYCLES:
-		/* Each call has its time. */
-		return listing->view != VIEW_CALLS;
-	default:
-		return true;
-	}
+	hold(flow->context, (struct entry[]){ describe(flow, entry) });
+}
+
+/* One more than the number of the thread's exception that is not over, or 0. */
+static uint64_t *open_exception(struct flow *flow)
+{
+	struct listing *listing = flow->context;
+
+	return vec_reach(&listing->exceptions, flow->self->number);
+}
+
+/* Without @wait, its handler is traced, or its end is not seen. */
+static void end_exception(struct flow *flow, const struct cost *wait)
+{
+	uint64_t *open = open_exception(flow);
+	struct took took = {};
+
+	if (wait)
+		took = (struct took){ true, true, flow->resolution, *wait };
+	if (*open)
+		close_entry(flow->context, *open - 1, took);
+	*open = 0;
+}
+
+static void add_exception(struct flow *flow, const struct element *element)
+{
+	struct listing *listing = flow->context;
+	bool timed = flow->clock.unit != UNIT_INSTRUCTIONS;
+
+	end_exception(flow, NULL);
+	if (is_too_deep(listing, flow->lane->calls.count))
+		return;
+	if (timed)
+		*open_exception(flow) = listing->nr_entries + 1;
+	add(flow, (struct entry){ ENTRY_ELEMENT, *element, .is_open = timed });
+}
+
+static void add_range(struct flow *flow, const struct element *range)
+{
+	struct listing *listing = flow->context;
+
+	end_exception(flow, NULL);
+	show_context(listing);
+	if (listing->has_isa && listing->isa != range->isa &&
+	    !is_too_deep(listing, flow->lane->calls.count))
+		add(flow, (struct entry){ ENTRY_ISA, *range });
+	listing->isa = range->isa;
+	listing->has_isa = true;
+	if (listing->view == VIEW_RANGES || listing->view == VIEW_INSTRUCTIONS)
+		add(flow, (struct entry){ ENTRY_ELEMENT, *range });
 }
 
 static void on_element(struct flow *flow, const struct element *element,
 		       const struct symbol *function)
 {
 	struct listing *listing = flow->context;
+	struct entry entry = { ENTRY_ELEMENT, *element };
 
-	if (element->type == ELEMENT_RANGE) {
-		if (listing->has_isa && listing->isa != element->isa)
-			add(flow, (struct entry){ ENTRY_ISA, *element });
-		listing->isa = element->isa;
-		listing->has_isa = true;
+	switch (element->type) {
+	case ELEMENT_RANGE:
+		add_range(flow, element);
+		break;
+	case ELEMENT_EXCEPTION:
+		add_exception(flow, element);
+		break;
+	case ELEMENT_CONTEXT:
+		listing->next_context = describe(flow, entry);
+		listing->has_next_context = true;
+		break;
+	case ELEMENT_TIMESTAMP:
+	case ELEMENT_CYCLES:
+		/* Each call has its time. */
+		if (listing->view != VIEW_CALLS)
+			add(flow, entry);
+		break;
+	case ELEMENT_NO_CODE:
+		show_context(listing);
+		/* fallthrough */
+	default:
+		if (element->type == ELEMENT_STM_DATA ||
+		    !is_too_deep(listing, flow->lane->calls.count))
+			add(flow, entry);
 	}
-	if (is_shown(listing, element))
-		add(flow, (struct entry){ ENTRY_ELEMENT, *element });
 }
 
 static void on_branch(struct flow *flow, uint64_t from, uint64_t to)
@@ -119,21 +270,49 @@ static void on_branch(struct flow *flow, uint64_t from, uint64_t to)
 				    .branch = flow->self->thread.branch } });
 }
 
-static void on_enter(struct flow *flow, const struct symbol *function,
-		     bool called)
+/* In JSON the duration is in the leave, so nothing need wait for it. */
+static void on_enter(struct flow *flow, struct call *call)
 {
-	add(flow, (struct entry){ ENTRY_ENTER, .function = function,
-				  .called = called });
+	struct listing *listing = flow->context;
+	struct entry entry =
+		describe(flow,
+			 (struct entry){ ENTRY_ENTER,
+					 { .address = call->return_address },
+					 .function = call->function,
+					 .called = call->called,
+					 .by_jump = call->by_jump,
+					 .is_open = !listing->json });
+
+	if (is_too_deep(listing, entry.depth))
+		return;
+	show_context(listing);
+	entry.element.time = call->began;
+	call->serial = listing->nr_entries;
+	hold(listing, &entry);
 }
 
-static void on_leave(struct flow *flow, const struct symbol *function)
+static void on_leave(struct flow *flow, struct call *call)
 {
-	add(flow, (struct entry){ ENTRY_LEAVE, .function = function });
+	struct listing *listing = flow->context;
+	struct took took = { true, call->finished, call->resolution,
+			     call->total };
+
+	if (is_too_deep(listing, flow->lane->calls.count))
+		return;
+	if (listing->json)
+		add(flow,
+		    (struct entry){ ENTRY_LEAVE, .function = call->function,
+				    .took = took });
+	else
+		close_entry(listing, call->serial, took);
 }
 
 static void on_gap(struct flow *flow, enum gap gap)
 {
-	add(flow, (struct entry){ ENTRY_GAP, .gap = gap });
+	end_exception(flow, NULL);
+	if (gap != GAP_FILTERED ||
+	    !is_too_deep(flow->context, flow->lane->calls.count))
+		add(flow, (struct entry){ ENTRY_GAP, .gap = gap });
 }
 
 static void on_packet(struct flow *flow, size_t offset, const char *text)
@@ -145,33 +324,36 @@ static void on_packet(struct flow *flow, size_t offset, const char *text)
 
 int listing_run(struct listing *listing)
 {
-	static const struct observer observers[] = {
-		[VIEW_RANGES] = { .element = on_element, .gap = on_gap },
-		[VIEW_PACKETS] = { .packet = on_packet },
-		[VIEW_BRANCHES] = { .element = on_element,
-				    .gap = on_gap,
-				    .branch = on_branch },
-		[VIEW_INSTRUCTIONS] = { .element = on_element, .gap = on_gap },
-		[VIEW_CALLS] = { .element = on_element,
-				 .gap = on_gap,
-				 .enter = on_enter,
-				 .leave = on_leave },
-	};
+	struct observer observer = { .element = on_element,
+				     .wait = end_exception,
+				     .gap = on_gap };
 	uint64_t surplus;
-	size_t i;
 	int ret;
 
-	listing->flow.observer = &observers[listing->view];
+	if (listing->view == VIEW_PACKETS)
+		observer = (struct observer){ .packet = on_packet };
+	if (listing->view == VIEW_BRANCHES)
+		observer.branch = on_branch;
+	if (listing->view == VIEW_CALLS) {
+		observer.enter = on_enter;
+		observer.leave = on_leave;
+	}
+	listing->flow.observer = &observer;
 	listing->flow.context = listing;
 	listing->flow.lists = !listing->last;
 	ret = flow_run(&listing->flow);
+	listing->flow.observer = NULL;
 
 	surplus = listing->held_lines - MIN(listing->held_lines, listing->last);
-	for (i = listing->first; i < listing->held.count; i++, surplus = 0) {
-		listing_print(listing, &listing->held.items[i], surplus);
-		free(listing->held.items[i].text);
+	for (; nr_held(listing); surplus = 0) {
+		listing_print(listing, oldest(listing),
+			      listing->last ? surplus : 0);
+		drop_oldest(listing);
 	}
 	free(listing->held.items);
+	free(listing->exceptions.items);
+	if (!listing->is_scout)
+		free(listing->lates.items);
 	disasm_free(listing->disasm);
 	return ret;
 }

@@ -25,10 +25,19 @@ enum entry_type {
 	ENTRY_ISA,
 };
 
+/* Of a call, or of an exception whose handler is not traced. */
+struct took {
+	bool is_known;
+	/* Otherwise the @cost is only of the part that was seen. */
+	bool finished;
+	uint64_t resolution;
+	struct cost cost;
+};
+
 /* All that it takes to print something, perhaps much later. */
 struct entry {
 	enum entry_type type;
-	/* A branch goes from its @last to its @address. */
+	/* A branch goes from its @last to its @address; a call returns to that. */
 	struct element element;
 	const struct source *source;
 	unsigned int trace_id;
@@ -38,27 +47,54 @@ struct entry {
 
 	const struct symbol *function;
 	size_t depth;
+	size_t coroutine;
 	bool called;
+	bool by_jump;
+	/* It still waits for what it @took. */
+	bool is_open;
+	struct took took;
 	enum gap gap;
 	/* A packet's; the entry owns it. */
 	char *text;
 };
 
+/* For the entry with this number, which ends after it has left the window. */
+struct late {
+	uint64_t serial;
+	struct took took;
+};
+
+struct lates {
+	struct late *items;
+	size_t count;
+	size_t room;
+};
+
 struct listing {
-	/* Set by the caller. @last is 0 for everything. */
+	/* Set by the caller. @last and @depth are 0 for everything. */
 	enum listing_view view;
 	bool json;
 	uint64_t last;
+	size_t depth;
 	struct flow flow;
 
-	/* With @last: the entries from @first on, and their lines. */
+	/* The entries from @first on have yet to be printed, and have so many lines. */
 	DECLARE_VEC(struct entry) held;
 	size_t first;
 	uint64_t held_lines;
-	/* The last of each that was seen. */
+	uint64_t nr_entries;
+	/* By thread: see open_exception(). */
+	DECLARE_VEC(uint64_t) exceptions;
+	/* A scout prints nothing, and only gathers these. */
+	bool is_scout;
+	bool has_scouted;
+	struct lates lates;
+	/* The last of each that was shown, and a context that may be next. */
 	struct entry context;
 	enum isa isa;
 	bool has_isa;
+	struct entry next_context;
+	bool has_next_context;
 
 	/* For listing-print.c. */
 	struct entry heading;

@@ -61,6 +61,16 @@ uint64_t option_number(const char *option, const char *text, uint64_t min,
 	return value;
 }
 
+uint64_t option_rate(const char *option, const char *text)
+{
+	uint64_t hz;
+
+	if (!parse_rate(text, &hz) || !hz)
+		usage_error("%s takes a rate like 1GHz or 333.3MHz; not \"%s\"",
+			    option, text);
+	return hz;
+}
+
 uint64_t option_duration(const char *option, const char *text)
 {
 	uint64_t ns;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* From a perf.data file, perf's or simpleperf's, to its records. */
+#include "partial.h"
 #include "perf-data.h"
 
 /* The kernel's own records end in a sample's ID; the tools' do not. */
@@ -147,6 +148,17 @@ static int read_records(struct perf_file *perf)
 	return 0;
 }
 
+/* cst's own export has a sentence as its first argument, after their count and its length. */
+static void read_command(const struct perf_file *perf)
+{
+	struct mapped command = perf_feature(perf, FEATURE_CMDLINE);
+	const size_t at = 2 * sizeof(uint32_t);
+
+	if (command.bytes > at)
+		partial_adopt(perf->capture, (const char *)command.data + at,
+			      command.bytes - at);
+}
+
 int perf_data_read(struct capture *capture, const struct mapped *file)
 {
 	struct perf_file perf = { capture, file };
@@ -161,6 +173,7 @@ int perf_data_read(struct capture *capture, const struct mapped *file)
 			    capture->path);
 	ret = read_records(&perf);
 	if (!ret) {
+		read_command(&perf);
 		perf_read_tasks(&perf);
 		ret = perf_read_trace(&perf);
 	}

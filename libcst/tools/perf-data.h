@@ -15,6 +15,7 @@
 #define RECORD_COMPRESSED     81
 #define FEATURE_BUILD_ID      2
 #define FEATURE_ARCH	      6
+#define FEATURE_CMDLINE	      11
 #define FEATURE_AUXTRACE      18
 #define AUXTRACE_CS_ETM	      3
 #define AUX_FLAG_UNFRAMED     0x100

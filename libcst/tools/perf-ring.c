@@ -20,8 +20,8 @@ int perf_open(struct perf_event_attr attr, int cpu)
 	attr.sample_id_all = 1;
 	attr.use_clockid = 1;
 	attr.clockid = CLOCK_MONOTONIC;
-	return (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1,
-			    PERF_FLAG_FD_CLOEXEC);
+	return (int)syscall(SYS_perf_event_open, &attr, cpu < 0 ? 0 : -1, cpu,
+			    -1, PERF_FLAG_FD_CLOEXEC);
 }
 
 int perf_rings_add(struct perf_rings *rings, int fd, int cpu)

@@ -19,7 +19,10 @@ struct perf_rings {
 	size_t room;
 };
 
-/* Each record has its time by the driver's clock. Returns -1 with errno set. */
+/*
+ * For all that runs on @cpu or, given -1, for the caller. Each record has its time by the
+ * driver's clock. Returns -1 with errno set.
+ */
 int perf_open(struct perf_event_attr attr, int cpu);
 
 /* Takes the descriptor. Returns -1 with errno set. */

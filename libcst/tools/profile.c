@@ -1,23 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include "partial.h"
 #include "profile.h"
-
-static struct function_row *row_of(struct profile *profile,
-				   const struct symbol *function)
-{
-	struct function_row *row = vec_reach(&profile->rows, function->index);
-
-	row->function = function;
-	return row;
-}
-
-static inline struct node **current(struct flow *flow)
-{
-	struct profile *profile = flow->context;
-
-	while (unlikely(flow->self->number >= profile->current.count))
-		*vec_push(&profile->current) = &profile->root;
-	return &profile->current.items[flow->self->number];
-}
 
 /* The child moves to the front, as it will likely be wanted again. */
 static struct node *child_of(struct profile *profile, struct node *parent,
@@ -41,99 +24,161 @@ static struct node *child_of(struct profile *profile, struct node *parent,
 	return node;
 }
 
-static void on_enter(struct flow *flow, const struct symbol *function,
-		     bool called)
+static void on_enter(struct flow *flow, struct call *call)
 {
-	struct node **node = current(flow);
+	struct profile *profile = flow->context;
 
-	*node = child_of(flow->context, *node, function);
-	row_of(flow->context, function)->calls += called;
+	call->item = child_of(profile,
+			      flow->lane->calls.count > 1 ? call[-1].item :
+							    &profile->root,
+			      call->function);
 }
 
-static void on_leave(struct flow *flow, const struct symbol *function)
+static void on_leave(struct flow *flow, struct call *call)
 {
-	struct node **node = current(flow);
+	struct node *node = call->item;
 
-	*node = (*node)->parent;
-}
-
-static void on_element(struct flow *flow, const struct element *element,
-		       const struct symbol *function)
-{
-	struct node *node;
-
-	if (element->type != ELEMENT_RANGE || !function)
-		return;
-	node = *current(flow);
-	if (node->function != function)
-		node = child_of(flow->context, node, function);
-	node->own.instructions += element->number;
-	node->own.time += element->duration;
+	node->calls += call->called;
+	cost_add(&node->own, &call->own);
+	cost_add(&node->total, &call->total);
 }
 
 const struct observer profile_observer = {
 	.only_sums = true,
-	.element = on_element,
 	.enter = on_enter,
 	.leave = on_leave,
 };
 
-static void add_cost(struct cost *sum, const struct cost *cost)
+static struct row *row_of(struct rows *rows, const struct node *node,
+			  bool by_library)
 {
-	sum->instructions += cost->instructions;
-	sum->time += cost->time;
+	const struct image *image = node->function->image;
+	struct row *row = vec_reach(rows, by_library ? image->unnamed.index :
+						       node->function->index);
+
+	row->image = image;
+	row->function = by_library ? NULL : node->function;
+	row->name = by_library ? basename(image->path) :
+				 symbol_label(node->function);
+	return row;
 }
 
-static void add_node(struct profile *profile, struct node *node)
+static void add_node(struct row *row, const struct node *node)
 {
-	struct function_row *row = row_of(profile, node->function);
-
-	add_cost(&node->total, &node->own);
-	add_cost(&node->parent->total, &node->total);
-	add_cost(&row->own, &node->own);
+	row->calls += node->calls;
+	cost_add(&row->own, &node->own);
 	if (!--row->active)
-		add_cost(&row->total, &node->total);
-}
-
-/* Without recursion, as the traced program's may be of any depth. */
-static void add_up(struct profile *profile)
-{
-	struct node *node = profile->root.child;
-
-	while (node) {
-		row_of(profile, node->function)->active++;
-		if (node->child) {
-			node = node->child;
-			continue;
-		}
-		add_node(profile, node);
-		while (!node->sibling && node->parent != &profile->root) {
-			node = node->parent;
-			add_node(profile, node);
-		}
-		node = node->sibling;
-	}
+		cost_add(&row->total, &node->total);
 }
 
 static int compare_rows(const void *a, const void *b)
 {
-	const struct function_row *left = a, *right = b;
+	const struct row *left = a, *right = b;
 
-	return COMPARE(right->own.instructions, left->own.instructions)	   ?:
-		       strcmp(left->function->name, right->function->name) ?:
-		       COMPARE(left->function->index, right->function->index);
+	return COMPARE(right->own.instructions, left->own.instructions) ?:
+		       strcmp(left->name, right->name)			?:
+		       COMPARE(left->active, right->active);
+}
+
+/* Rows that are alike keep their order. */
+static struct rows finish_rows(struct rows rows)
+{
+	size_t count = 0;
+
+	vec_for_each(row, &rows) {
+		row->active = count;
+		if (row->name)
+			rows.items[count++] = *row;
+	}
+	rows.count = count;
+	vec_sort(&rows, compare_rows);
+	return rows;
+}
+
+/* Without recursion, as the traced program's may be of any depth. */
+static struct rows add_up(struct profile *profile, bool by_library)
+{
+	struct node *node = profile->root.child;
+	struct rows rows = {};
+
+	while (node) {
+		row_of(&rows, node, by_library)->active++;
+		if (node->child) {
+			node = node->child;
+			continue;
+		}
+		add_node(row_of(&rows, node, by_library), node);
+		while (!node->sibling && node->parent != &profile->root) {
+			node = node->parent;
+			add_node(row_of(&rows, node, by_library), node);
+		}
+		node = node->sibling;
+	}
+	return finish_rows(rows);
 }
 
 void profile_finish(struct profile *profile)
 {
-	size_t count = 0;
+	const struct node *node;
 
-	add_up(profile);
-	vec_for_each(row, &profile->rows)
-		if (row->function)
-			profile->rows.items[count++] = *row;
-	profile->rows.count = count;
-	vec_sort(&profile->rows, compare_rows);
+	for (node = profile->root.child; node; node = node->sibling)
+		cost_add(&profile->root.total, &node->total);
+	profile->rows = add_up(profile, false);
+}
+
+struct rows profile_by_library(struct profile *profile)
+{
+	return add_up(profile, true);
+}
+
+static const char *name_of(const struct flow_thread *self)
+{
+	if (self->name)
+		return self->name;
+	if (self->thread.tid)
+		return "[unknown]";
+	/* The idle task has this ID too. */
+	return self->thread.is_one_task ? "[idle, or of another namespace]" :
+					  "[unknown]";
+}
+
+static int compare_threads(const void *a, const void *b)
+{
+	const struct flow_thread *left = ((const struct row *)a)->thread,
+				 *right = ((const struct row *)b)->thread;
+
+	return COMPARE(left->thread.pid, right->thread.pid) ?:
+		       COMPARE(left->number, right->number);
+}
+
+struct rows profile_by_thread(const struct flow *flow, bool by_process)
+{
+	struct row *first = NULL;
+	struct rows rows = {};
+	size_t bucket;
+
+	flow_for_each_thread(item, bucket, flow)
+		if ((*item)->spent.instructions)
+			*vec_push(&rows) = (struct row){
+				.name = name_of(*item),
+				.thread = *item,
+				.calls = (*item)->calls,
+				.own = (*item)->spent,
+				.total = (*item)->spent,
+			};
+	vec_sort(&rows, compare_threads);
+	vec_for_each(row, &rows) {
+		if (!by_process || !first ||
+		    first->thread->thread.pid != row->thread->thread.pid) {
+			first = row;
+			continue;
+		}
+		first->calls += row->calls;
+		cost_add(&first->own, &row->own);
+		first->total = first->own;
+		row->name = NULL;
+	}
+	return finish_rows(rows);
 }
 
 void profile_release(struct profile *profile)
@@ -141,30 +186,67 @@ void profile_release(struct profile *profile)
 	vec_for_each(node, &profile->nodes)
 		free(*node);
 	free(profile->nodes.items);
-	free(profile->current.items);
 	free(profile->rows.items);
 }
 
-void profile_to_json(json_object *root, const struct profile *profile,
-		     const struct flow *flow)
+static void put_if_known(json_object *object, const char *key, bool known,
+			 uint64_t time)
 {
-	json_object *object, *functions = put_array(root, "functions");
-	struct share share = flow_share(flow);
+	if (known)
+		put_number(object, key, time);
+	else
+		put_text(object, key, NULL);
+}
 
-	vec_for_each(row, &profile->rows) {
-		object = append_object(functions);
-		put_text(object, "name", symbol_label(row->function));
-		put_text(object, "symbol", row->function->name);
+void waits_to_json(json_object *object, const struct flow *flow,
+		   const struct cost *cost)
+{
+	bool timed = flow->clock.unit != UNIT_INSTRUCTIONS;
+
+	put_number(object, "elapsed", cost_elapsed(cost));
+	put_if_known(object, "untraced_time", flow->knows_off, cost->untraced);
+	put_if_known(object, "off_cpu_time", flow->knows_off, cost->off);
+	put_if_known(object, "held_time", flow->knows_off, cost->held);
+	put_if_known(object, "resolution", timed, cost_resolution(cost));
+}
+
+void rows_to_json(json_object *array, const struct rows *rows,
+		  const struct flow *flow)
+{
+	json_object *object;
+
+	vec_for_each(row, rows) {
+		object = append_object(array);
+		put_text(object, "name", row->name);
+		if (row->function)
+			put_text(object, "symbol", row->function->name);
+		if (row->thread) {
+			put_number(object, "pid", row->thread->thread.pid);
+			put_number(object, "tid", row->thread->thread.tid);
+		}
 		put_number(object, "calls", row->calls);
 		put_number(object, "instructions", row->own.instructions);
 		put_number(object, "total_instructions",
 			   row->total.instructions);
 		put_number(object, "time", row->own.time);
 		put_number(object, "total_time", row->total.time);
-		put_text(object, "image", row->function->image->path);
+		waits_to_json(object, flow, &row->total);
+		put_number(object, "own_elapsed", cost_elapsed(&row->own));
+		if (row->image)
+			put_text(object, "image", row->image->path);
 	}
+}
+
+void profile_to_json(json_object *root, const struct profile *profile,
+		     const struct flow *flow)
+{
+	struct share share = flow_share(flow);
+
+	rows_to_json(put_array(root, "functions"), &profile->rows, flow);
 	put_text(root, "time_unit", unit_name(flow->clock.unit));
 	put_bool(root, "stalling", capture_stalls(flow->capture));
+	put_number(root, "unsure_switches", flow->nr_unsure);
+	partial_to_json(root, flow->capture);
 	share_to_json(root, &share);
 	losses_to_json(root, &flow->capture->losses);
 }

@@ -5,23 +5,24 @@
 
 #include "flow.h"
 
-struct cost {
-	uint64_t instructions;
-	uint64_t time;
-};
-
 /* A function as reached by one path. The root has none. */
 struct node {
 	const struct symbol *function;
 	struct node *parent;
 	struct node *child;
 	struct node *sibling;
+	uint64_t calls;
 	struct cost own;
 	struct cost total;
 };
 
-struct function_row {
+/* Of a function, or in a report, of a library, a thread or a process. */
+struct row {
+	const char *name;
+	/* NULL where they do not apply. */
 	const struct symbol *function;
+	const struct image *image;
+	const struct flow_thread *thread;
 	uint64_t calls;
 	struct cost own;
 	/* With its callees; recursion counts once. */
@@ -30,22 +31,35 @@ struct function_row {
 	size_t active;
 };
 
+struct rows {
+	struct row *items;
+	size_t count;
+	size_t room;
+};
+
 struct profile {
 	struct node root;
 	DECLARE_VEC(struct node *) nodes;
-	/* By thread number. */
-	DECLARE_VEC(struct node *) current;
-	/* By symbol index; once finished, those that ran, the busiest first. */
-	DECLARE_VEC(struct function_row) rows;
+	/* Once finished, the functions that ran, the busiest first. */
+	struct rows rows;
 };
 
-/* An observer for a flow whose context begins with a zeroed profile. */
+/* An observer for a flow whose context begins with a zeroed profile. It uses a call's @item. */
 extern const struct observer profile_observer;
 
 void profile_finish(struct profile *profile);
 void profile_release(struct profile *profile);
 
-/* Adds the members "functions", "time_unit", "decoded" and "losses". */
+/* For the caller to free. In the order of profile_finish(). */
+struct rows profile_by_library(struct profile *profile);
+struct rows profile_by_thread(const struct flow *flow, bool by_process);
+
+/* Adds "elapsed", its parts other than the traced time, and "resolution". */
+void waits_to_json(json_object *object, const struct flow *flow,
+		   const struct cost *cost);
+void rows_to_json(json_object *array, const struct rows *rows,
+		  const struct flow *flow);
+/* Adds the members "functions", "time_unit", "decoded" and "losses", and their like. */
 void profile_to_json(json_object *root, const struct profile *profile,
 		     const struct flow *flow);
 

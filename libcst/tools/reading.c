@@ -19,6 +19,7 @@ enum {
 	READ_STRICT,
 	READ_SYSROOT,
 	READ_THREADS,
+	READ_TIMESTAMP_CLOCK,
 	READ_TO,
 	READ_TRACE,
 };
@@ -35,6 +36,7 @@ const struct option input_option_table[] = {
 	{ "strict", no_argument, NULL, READ_STRICT },
 	{ "sysroot", required_argument, NULL, READ_SYSROOT },
 	{ "threads", required_argument, NULL, READ_THREADS },
+	{ "timestamp-clock", required_argument, NULL, READ_TIMESTAMP_CLOCK },
 	{ "trace", required_argument, NULL, READ_TRACE },
 	{},
 };
@@ -119,7 +121,9 @@ bool reading_option(struct reading *reading, int option, const char *text)
 	else if (option == READ_STRICT)
 		input->strict = true;
 	else if (option == READ_SYSROOT)
-		input->sysroot = text;
+		*vec_push(&input->sysroots) = text;
+	else if (option == READ_TIMESTAMP_CLOCK)
+		input->timestamp_hz = option_rate("--timestamp-clock", text);
 	else if (option == READ_TRACE)
 		input->trace = text;
 	else
@@ -134,6 +138,7 @@ void reading_release(struct reading *reading)
 		free(reg->name);
 	free(reading->input.regs.items);
 	free(reading->input.images.items);
+	free(reading->input.sysroots.items);
 	free(reading->selection.cpus.items);
 	free(reading->selection.functions.items);
 }

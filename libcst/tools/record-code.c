@@ -30,8 +30,9 @@ int record_code_open(struct record_code *code, struct record_places *places,
 						  &code->store,
 						  &places->planner,
 						  { &code->store } };
-	else if (flags & CST_SESSION_USER)
-		return tasks_open(&code->tasks, &code->store);
+	else if (flags & (CST_SESSION_USER | CST_SESSION_THREADS))
+		return tasks_open(&code->tasks, &code->store,
+				  flags & CST_SESSION_USER);
 	return 0;
 }
 

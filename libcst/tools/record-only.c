@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What a build without decoders does where recording would use them. */
 #include "bus-input.h"
+#include "cstfile.h"
 #include "record.h"
 #include "recover.h"
 
@@ -32,6 +33,18 @@ int recover_show(const char *path, uint64_t last)
 	     "\"",
 	     path, last);
 	return 0;
+}
+
+/* It reads a capture only for its session and its records, so the code stays packed. */
+size_t image_unpacked_bytes(const uint8_t *packed, size_t bytes)
+{
+	return 0;
+}
+
+struct image *image_unpack(const uint8_t *packed, size_t bytes, uint32_t *id)
+{
+	*id = 0;
+	return image_new("", "");
 }
 
 int ti_csv_open(struct bus_input *input)

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* From the options of "cst record" to a session. */
 #include <limits.h>
+#include <sched.h>
+#include <unistd.h>
 
 #include "cli.h"
 #include "record.h"
+#include "tasks.h"
 #include "topology.h"
 
 /* About 3 percent more trace. */
@@ -158,6 +161,9 @@ static void describe_mode(const struct record_options *options,
 
 	put_text(description, "mode", record_mode_names[mode]);
 	put_bool(description, "circular", mode == RECORD_CIRCULAR);
+	/* What ran before, or on other CPUs, is not in it. */
+	put_bool(description, "incomplete",
+		 !*options->argv || options->cpus.count || options->snapshots);
 	put_bool(description, "recoverable", options->recoverable);
 	if (!options->strobe_cycles)
 		return;
@@ -174,7 +180,7 @@ static int open_best(struct record_builder *builder,
 	const struct record_options *options = builder->options;
 	bool timed = options->flags & CST_SESSION_TIMESTAMPS;
 	bool stamped = timed || (builder->features & CST_FEATURE_TIMESTAMPS);
-	bool dense = timed && !options->strobe_cycles &&
+	bool dense = !options->few_timestamps && !options->strobe_cycles &&
 		     (builder->features & CST_FEATURE_PERIODIC_TIME);
 	enum record_mode mode = options->mode ?: default_mode(builder, topo);
 	const struct cst_component_desc *culprit;
@@ -182,7 +188,8 @@ static int open_best(struct record_builder *builder,
 
 	for (;;) {
 		cst_request_set_timestamps(builder->request, stamped,
-					   dense ? TIMESTAMP_CYCLES : 0);
+					   stamped && dense ? TIMESTAMP_CYCLES :
+							      0);
 		cst_request_set_mode(builder->request, driver_modes[mode]);
 		cst_request_set_lossless(builder->request,
 					 mode == RECORD_LOSSLESS);
@@ -224,6 +231,14 @@ static bool can_trigger_in_band(const struct record_builder *builder,
 			       !topology_has(topo, CST_KIND_ETB10);
 }
 
+/* The kernel can be traced by CPU without perf, but then not by task. */
+static bool can_see_tasks(void)
+{
+	int fd = tasks_open_event(sched_getcpu(), false);
+
+	return fd >= 0 && !close(fd);
+}
+
 struct cst_session *record_open_session(const struct record_options *options,
 					const struct cst_topology *topo,
 					struct record_places *places,
@@ -253,8 +268,9 @@ struct cst_session *record_open_session(const struct record_options *options,
 	if (options->flags & CST_SESSION_PROCESS)
 		builder.flags |= CST_SESSION_NOTICES;
 	/* A call in the kernel can sleep, and must not take in what the CPU runs meanwhile. */
-	else if (places->wishes.has[MARK_ENTRY])
+	else if (places->wishes.has[MARK_ENTRY] || can_see_tasks())
 		builder.flags |= CST_SESSION_THREADS;
+	places->planner.flags |= builder.flags & CST_SESSION_THREADS;
 	places->wishes.tight = !is_in_memory(&builder, topo) ||
 			       (options->mode ?: default_mode(&builder, topo)) !=
 				       RECORD_LOSSLESS;

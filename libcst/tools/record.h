@@ -42,6 +42,7 @@ struct record_options {
 	uint64_t above;
 	bool recoverable;
 	bool strict;
+	bool few_timestamps;
 	/* Without CST_SESSION_PROCESS: the CPUs, or none for all. */
 	struct cpus cpus;
 	/* Bus probes to poll meanwhile, if it has any. */

@@ -37,7 +37,7 @@ static long read_sysctl(const char *path)
 /* The driver tells of the code of a process that it follows. Of all others, perf does. */
 static bool perf_is_refused(struct obstacle *obstacle)
 {
-	int fd = tasks_open_event(sched_getcpu());
+	int fd = tasks_open_event(sched_getcpu(), true);
 	int error = errno;
 	long paranoid;
 

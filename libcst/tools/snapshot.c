@@ -3,6 +3,7 @@
 
 #include "capture.h"
 #include "inifile.h"
+#include "partial.h"
 
 #define MISSING_DUMP_BYTES (1 << 30)
 #define MAX_DEVICES	   1024
@@ -313,10 +314,14 @@ static int read_devices(struct snapshot *snapshot)
 
 static int read_all(struct snapshot *snapshot)
 {
-	const struct ini_entry *metadata;
+	const struct ini_entry *metadata, *description;
 
 	if (load(snapshot, &snapshot->index, "snapshot.ini"))
 		return -1;
+	description = ini_entry(ini_section(&snapshot->index, "snapshot"),
+				"description");
+	if (description)
+		partial_adopt(snapshot->capture, description->value, SIZE_MAX);
 	metadata = ini_require(&snapshot->index, "trace", "metadata");
 	if (!metadata || load(snapshot, &snapshot->trace, metadata->value))
 		return -1;

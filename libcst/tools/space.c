@@ -223,11 +223,13 @@ const struct image *view_missing(const struct view *view, uint64_t address)
 
 const char *space_name(const struct space *space)
 {
-	while (space && space->parent)
-		space = space->parent;
+	const char *name = NULL;
+
+	for (; space && space->parent; space = space->parent)
+		name = name ?: space->name;
 	if (!space || !space->pid || !space->mappings.count ||
 	    !space->mappings.items->image)
-		return NULL;
+		return name ?: space ? space->name : NULL;
 	return basename(space->mappings.items->image->path);
 }
 

@@ -34,6 +34,8 @@ struct space {
 	uint64_t time_ns;
 	/* After a fork, the space whose mappings it began with. */
 	const struct space *parent;
+	/* NULL, or what the kernel last called it. */
+	char *name;
 	/* What the same PID had before. */
 	struct space *earlier;
 	/* In order of time; a later one hides what it overlaps. */
@@ -101,7 +103,7 @@ const struct image *view_missing(const struct view *view, uint64_t address);
 const struct symbol *view_symbol(struct view *view, uint64_t address,
 				 uint64_t *offset);
 
-/* The file name of a process's program, or NULL. */
+/* The file name of a process's program, or else its name in the kernel, or NULL. */
 const char *space_name(const struct space *space);
 
 /*

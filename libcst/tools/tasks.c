@@ -28,20 +28,26 @@ struct task_record {
 	uint32_t pid, parent_pid;
 };
 
+struct name_record {
+	struct perf_event_header header;
+	uint32_t pid, tid;
+	char name[];
+};
+
 struct lost_record {
 	struct perf_event_header header;
 	uint64_t id, count;
 };
 
 /* Data mappings too, since code is patched while it is not executable. Each record wakes. */
-int tasks_open_event(int cpu)
+int tasks_open_event(int cpu, bool with_code)
 {
 	return perf_open((struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
 						   .config = PERF_COUNT_SW_DUMMY,
 						   .exclude_kernel = 1,
-						   .mmap = 1,
-						   .mmap2 = 1,
-						   .mmap_data = 1,
+						   .mmap = with_code,
+						   .mmap2 = with_code,
+						   .mmap_data = with_code,
 						   .comm = 1,
 						   .comm_exec = 1,
 						   .task = 1,
@@ -52,7 +58,7 @@ int tasks_open_event(int cpu)
 
 static int watch_cpu(struct tasks *tasks, int cpu)
 {
-	int fd = tasks_open_event(cpu);
+	int fd = tasks_open_event(cpu, tasks->with_code);
 
 	if (fd < 0 && errno == ENODEV) {
 		*vec_push(&tasks->offline) = cpu;
@@ -67,12 +73,12 @@ static int watch_cpu(struct tasks *tasks, int cpu)
 	return 0;
 }
 
-int tasks_open(struct tasks *tasks, struct code_store *store)
+int tasks_open(struct tasks *tasks, struct code_store *store, bool with_code)
 {
 	long nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
 	int cpu;
 
-	*tasks = (struct tasks){ store, hotplug_open() };
+	*tasks = (struct tasks){ store, hotplug_open(), .with_code = with_code };
 	if (tasks->hotplug < 0)
 		return -1;
 	for (cpu = 0; cpu < nr_cpus; cpu++)
@@ -115,10 +121,35 @@ void tasks_write_mapping(struct code_store *store, pid_t pid, uint64_t time_ns,
 		       store_region(store, pid, time_ns, region));
 }
 
+static void write_name(struct tasks *tasks, uint32_t pid, uint64_t time_ns,
+		       const char *name)
+{
+	struct task_event event = { TASK_NAME, pid, time_ns };
+
+	memcpy((char *)&event + offsetof(struct task_event, start), name,
+	       MIN(strcspn(name, "\n"), TASK_NAME_BYTES));
+	writer_task(tasks->store->writer, &event);
+}
+
+static void write_present_name(struct tasks *tasks, pid_t pid, uint64_t time_ns)
+{
+	char name[TASK_NAME_BYTES + 1], *path = format("/proc/%d/comm", pid);
+	FILE *file = fopen(path, "re");
+
+	if (file && fgets(name, sizeof(name), file))
+		write_name(tasks, pid, time_ns, name);
+	if (file)
+		fclose(file);
+	free(path);
+}
+
 static void write_process(struct tasks *tasks, pid_t pid, uint64_t time_ns)
 {
-	struct regions regions = regions_read(pid);
+	struct regions regions = tasks->with_code ? regions_read(pid) :
+						    (struct regions){};
 
+	if (!regions.count)
+		write_present_name(tasks, pid, time_ns);
 	if (time_ns && regions.count)
 		writer_task(tasks->store->writer,
 			    &(struct task_event){ TASK_EXEC, pid, time_ns });
@@ -192,6 +223,9 @@ static void forget_taints(struct tasks *tasks, uint32_t pid)
 
 static void write_lost(struct tasks *tasks, uint64_t count)
 {
+	/* A name that is missing costs no trace. */
+	if (!tasks->with_code)
+		return;
 	writer_task(tasks->store->writer,
 		    &(struct task_event){ TASK_LOST, .bytes = count });
 	tasks->lost = true;
@@ -201,11 +235,14 @@ static void write_lost(struct tasks *tasks, uint64_t count)
 static void take_record(struct perf_event_header *header, void *context)
 {
 	const struct task_record *task = (const struct task_record *)header;
+	const struct name_record *named = (const struct name_record *)header;
 	uint64_t time_ns =
 		((const uint64_t *)header)[header->size / sizeof(uint64_t) - 1];
 	struct task_event event = { .pid = task->pid, .time_ns = time_ns };
 	struct tasks *tasks = context;
 
+	if (header->type == PERF_RECORD_COMM && named->pid == named->tid)
+		write_name(tasks, named->pid, time_ns, named->name);
 	if (header->type == PERF_RECORD_MMAP2) {
 		take_mapping(tasks, (struct map_record *)header, time_ns);
 	} else if (header->type == PERF_RECORD_FORK &&

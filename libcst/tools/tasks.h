@@ -23,13 +23,15 @@ struct tasks {
 	struct perf_rings rings;
 	DECLARE_VEC(struct taint) taints;
 	bool lost;
+	/* Otherwise only the processes' names are wanted. */
+	bool with_code;
 };
 
 /* Returns the descriptor of one perf event of those below, or -1 with errno set. */
-int tasks_open_event(int cpu);
+int tasks_open_event(int cpu, bool with_code);
 
 /* Begins to collect changes. Says why if it fails; close it either way. */
-int tasks_open(struct tasks *tasks, struct code_store *store);
+int tasks_open(struct tasks *tasks, struct code_store *store, bool with_code);
 void tasks_close(struct tasks *tasks);
 
 /* Writes what is mapped now, as all that has been since @time_ns. */

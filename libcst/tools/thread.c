@@ -3,137 +3,120 @@
  * The call stack is rebuilt from the branches alone. Calls and returns need
  * not pair up, so each arrival is checked against the function that it is in.
  */
-#include "symbol-match.h"
 #include "thread.h"
 
 /* A system call that restarts returns to the instruction that made it. */
 #define SYSCALL_BYTES	  4
 #define T32_SYSCALL_BYTES 2
-/* Bounds the work of an arrival; no return passes over more frames. */
-#define SEARCH_FRAMES 4096
+/* From the scheduler to where the driver switches a trace unit off. */
+#define SWITCH_FRAMES 32
 
-static void unwind(struct thread *thread, size_t depth)
+static bool return_to(struct stack *stack, uint64_t address, bool exception)
 {
-	thread->stack.count = depth;
-	thread->unchanged = MIN(thread->unchanged, depth);
-	if (depth < thread->root_depth)
-		thread->root_depth = 0;
-}
-
-static void push(struct thread *thread, const struct symbol *function,
-		 uint64_t return_address)
-{
-	*vec_push(&thread->stack) =
-		(struct frame){ function, return_address, false };
-}
-
-static struct frame *top_function(struct thread *thread)
-{
-	struct frame *top = thread->stack.count ? vec_last(&thread->stack) :
-						  NULL;
-
-	return top && !top->exception ? top : NULL;
-}
-
-static void replace_top(struct thread *thread, const struct symbol *function)
-{
-	vec_last(&thread->stack)->function = function;
-	thread->unchanged = MIN(thread->unchanged, thread->stack.count - 1);
-}
-
-/* The depth of the topmost frame like @wanted in the fields it sets, or 0. */
-static size_t find(const struct thread *thread, struct frame wanted)
-{
-	size_t depth = thread->stack.count, left = SEARCH_FRAMES;
-	const struct frame *frame;
-
-	for (; depth && left; depth--, left--) {
-		frame = &thread->stack.items[depth - 1];
-		if (frame->exception == wanted.exception &&
-		    (wanted.function ?
-			     frame->function == wanted.function :
-			     frame->return_address == wanted.return_address))
-			return depth;
-	}
-	return 0;
-}
-
-/* Makes @function the top frame, where no call or return explains it. */
-static void land(struct thread *thread, const struct symbol *function)
-{
-	size_t depth = 0;
-
-	if (function)
-		depth = find(thread, (struct frame){ .function = function });
-	if (depth)
-		unwind(thread, depth);
-	else if (function || !top_function(thread))
-		push(thread, function, 0);
-}
-
-static bool return_to(struct thread *thread, uint64_t address, bool exception)
-{
-	size_t depth = find(thread, (struct frame){ NULL, address, exception });
+	size_t depth =
+		stack_find_return(stack, address, exception, SEARCH_FRAMES);
 
 	if (depth)
-		unwind(thread, depth - 1);
+		stack_unwind(stack, stack_caller(stack, depth));
 	return depth;
 }
 
-static void pop_function(struct thread *thread)
+static void end_chain(struct stack *stack)
 {
-	if (top_function(thread))
-		unwind(thread, thread->stack.count - 1);
+	if (stack_top(stack))
+		stack_unwind(stack, stack_caller(stack, stack->frames.count));
 }
 
-static bool is_cold_part(const struct symbol *function)
+static bool knows_caller(const struct stack *stack)
 {
-	return symbol_is_cold_part(function->name);
+	return stack_top(stack) && stack_top(stack)->return_address &&
+	       stack_caller(stack, stack->frames.count) > stack->floor;
 }
 
-/* Returns whether the jump enters a function: a tail call, or a PLT stub. */
-static bool jump(struct thread *thread, const struct symbol *function,
-		 bool at_entry)
+/* A handler returns to a trampoline, which an outer one may be in too. */
+static void go_on_in(struct stack *stack, const struct symbol *function)
 {
-	struct frame *top = top_function(thread);
-
-	if (top && top->function == function)
-		return false;
-	if (top && !at_entry && thread->branch == BRANCH_INDIRECT_JUMP &&
-	    function && function->bytes && !is_cold_part(function) &&
-	    !(top->function && is_cold_part(top->function))) {
-		struct frame wanted = { .function = function };
-
-		/* A longjmp or a throw, perhaps to before the trace began. */
-		if (!find(thread, wanted))
-			unwind(thread, 0);
-		land(thread, function);
-		return false;
-	}
-	if (top)
-		replace_top(thread, function);
-	else
-		push(thread, function, 0);
-	return at_entry && !is_cold_part(function);
+	if (!stack_top(stack))
+		stack_push(stack, function, 0);
+	else if (unlikely(stack_top(stack)->function != function))
+		stack_land(stack, function);
 }
 
-static bool follow_branch(struct thread *thread, uint64_t address,
-			  const struct symbol *function, bool at_entry)
+static void follow_return(struct thread *thread, struct view *view,
+			  struct arrival *arrival, const struct ahead *ahead)
 {
+	struct stack *stack = thread->stack;
+
+	if (knows_caller(stack) && thread_leap(thread, view, arrival, ahead))
+		return;
+	if (!return_to(stack, arrival->address, false))
+		end_chain(stack);
+	go_on_in(stack, arrival->function);
+}
+
+static void follow_branch(struct thread *thread, struct view *view,
+			  struct arrival *arrival, const struct ahead *ahead)
+{
+	struct stack *stack = thread->stack;
+	const struct frame *top = stack_top(stack);
+	bool indirect = thread->branch != BRANCH_JUMP;
+
 	if (thread->branch == BRANCH_CALL) {
-		push(thread, function, thread->after);
-		return true;
+		stack_push(stack, arrival->function, thread->after);
+		arrival->entered = true;
+	} else if (!top) {
+		stack_push(stack, arrival->function, 0);
+		arrival->entered = arrival->at_entry &&
+				   thread->branch != BRANCH_RETURN;
+	} else if (unlikely(thread_is_leaping(thread)) &&
+		   thread_leap(thread, view, arrival, ahead)) {
+		return;
+	} else if (indirect && top->return_address == arrival->address &&
+		   (thread->branch == BRANCH_RETURN ||
+		    top->function != arrival->function)) {
+		end_chain(stack);
+		go_on_in(stack, arrival->function);
+	} else if (thread->branch == BRANCH_RETURN) {
+		follow_return(thread, view, arrival, ahead);
+	} else if (indirect && arrival->at_entry &&
+		   top->function == arrival->function) {
+		/* A direct jump to its own entry can be a loop, and counts as one. */
+		stack_tail_call(stack, arrival->function);
+		arrival->entered = true;
+	} else if (!indirect || arrival->at_entry ||
+		   top->function == arrival->function || top->resolves ||
+		   role_of(top->function) == ROLE_STUB ||
+		   !thread_leap(thread, view, arrival, ahead)) {
+		arrival->entered =
+			stack_jump(stack, arrival->function, arrival->at_entry);
 	}
-	if (thread->branch != BRANCH_RETURN)
-		return jump(thread, function, at_entry);
-	if (!return_to(thread, address, false))
-		pop_function(thread);
-	/* A handler returns to a trampoline, which an outer one may be in too. */
-	if (top_function(thread))
-		land(thread, function);
-	else
-		push(thread, function, 0);
-	return false;
+}
+
+static size_t innermost_exception(const struct stack *stack)
+{
+	size_t depth = stack->frames.count;
+
+	while (depth && !stack_at(stack, depth)->exception)
+		depth--;
+	return depth;
+}
+
+/* The kernel or a handler has moved the place at which an interrupted function goes on. */
+static bool resume_elsewhere(struct stack *stack, const struct symbol *function)
+{
+	size_t depth = stack_find_function(stack, function);
+
+	if (!depth || depth == stack->frames.count ||
+	    !stack_at(stack, depth + 1)->exception)
+		return false;
+	stack_unwind(stack, depth);
+	return true;
+}
+
+/* Where code without symbols, or a 32-bit kernel, enters a handler cannot be checked. */
+static bool may_be_handler(const struct symbol *function)
+{
+	return !function || !function->bytes || *function->image->path != '/';
 }
 
 /*
@@ -141,100 +124,163 @@ static bool follow_branch(struct thread *thread, uint64_t address,
  * kernel's, or one for a signal. After hidden code, it has been called back or
  * returned to.
  */
-static bool resume(struct thread *thread, uint64_t address,
-		   const struct symbol *function, bool at_entry)
+static void resume(struct thread *thread, struct arrival *arrival)
 {
-	if (return_to(thread, address, true) ||
-	    return_to(thread, address + SYSCALL_BYTES, true) ||
-	    return_to(thread, address + T32_SYSCALL_BYTES, true)) {
-		land(thread, function);
-		return false;
+	const struct symbol *function = arrival->function;
+	struct stack *stack = thread->stack;
+	uint64_t address = arrival->address;
+
+	if (return_to(stack, address, true) ||
+	    return_to(stack, address + SYSCALL_BYTES, true) ||
+	    return_to(stack, address + T32_SYSCALL_BYTES, true)) {
+		if (!stack_top(stack) || stack_top(stack)->function != function)
+			stack_land(stack, function);
+	} else if (arrival->at_entry || thread->transfer == TRANSFER_EXCEPTION) {
+		stack_push(stack, function, 0);
+		arrival->entered = arrival->at_entry;
+	} else if (thread->transfer != TRANSFER_RESUME) {
+		return_to(stack, address, false);
+		stack_land(stack, function);
+	} else if (!resume_elsewhere(stack, function)) {
+		if (!may_be_handler(function))
+			stack_doubt(stack);
+		stack_push(stack, function, 0);
 	}
-	if (at_entry ||
-	    (thread->transfer == TRANSFER_EXCEPTION && !top_function(thread))) {
-		push(thread, function, 0);
-		return at_entry;
-	}
-	return_to(thread, address, false);
-	land(thread, function);
-	return false;
+}
+
+static void note_setjmp(struct stack *stack)
+{
+	size_t depth = stack_caller(stack, stack->frames.count);
+	uint64_t address = stack_top(stack)->return_address;
+	struct frame *caller = depth ? stack_at(stack, depth) : NULL;
+
+	if (caller && address && caller->setjmp_address != address)
+		caller->setjmp_address =
+			caller->setjmp_address ? SEVERAL_SETJMPS : address;
 }
 
 struct arrival thread_arrive(struct thread *thread, struct view *view,
-			     uint64_t address)
+			     uint64_t address, const struct ahead *ahead)
 {
-	enum transfer transfer = thread->transfer;
-	bool entered = false, reentered = false;
-	uint64_t offset;
-	const struct symbol *function = view_symbol(view, address, &offset);
-	bool at_entry = function && function->bytes && !offset;
+	struct arrival arrival = { .address = address };
+	struct stack *stack = thread->stack;
 
-	if (transfer == TRANSFER_BRANCH)
-		entered = follow_branch(thread, address, function, at_entry);
-	else if (transfer != TRANSFER_NONE)
-		entered = resume(thread, address, function, at_entry);
-	else if (top_function(thread) &&
-		 top_function(thread)->function != function)
-		replace_top(thread, function);
+	arrival.function = view_symbol(view, address, &arrival.offset);
+	arrival.at_entry = arrival.function && arrival.function->bytes &&
+			   !arrival.offset;
+	if (thread->transfer == TRANSFER_BRANCH &&
+	    thread->branch == BRANCH_EXCEPTION_RETURN)
+		thread_return_from_exception(thread);
+	arrival.branched = thread->transfer == TRANSFER_BRANCH;
+	arrival.filtered = thread->transfer == TRANSFER_HIDDEN;
+
+	if (arrival.branched)
+		follow_branch(thread, view, &arrival, ahead);
+	else if (thread->transfer != TRANSFER_NONE)
+		resume(thread, &arrival);
+	else if (stack_top(stack))
+		stack_move_to(stack, arrival.function);
 	thread->transfer = TRANSFER_NONE;
 
-	if ((at_entry && function->is_root) ||
+	stack = thread->stack;
+	/* Where the thread is, is known. */
+	if (unlikely(stack->floor && stack->floor == stack->frames.count))
+		stack->floor--;
+	if (arrival.entered &&
+	    unlikely(role_of(arrival.function) == ROLE_SETJMP))
+		note_setjmp(stack);
+	if ((arrival.at_entry && arrival.function->is_root) ||
 	    (thread->root_address && address == thread->root_address)) {
-		reentered = entered && thread->root_depth &&
-			    thread->stack.count > thread->root_depth;
-		thread->root_depth = thread->root_depth ?: thread->stack.count;
+		arrival.reentered = arrival.entered && stack->root_depth &&
+				    stack->frames.count > stack->root_depth;
+		stack->root_depth = stack->root_depth ?: stack->frames.count;
 	}
-	return (struct arrival){
-		.branched = transfer == TRANSFER_BRANCH,
-		.filtered = transfer == TRANSFER_HIDDEN,
-		.entered = entered,
-		.reentered = reentered,
-		.function = function,
-		.offset = offset,
-	};
+	return arrival;
 }
 
 void thread_take_exception(struct thread *thread, uint64_t return_address)
 {
-	*vec_push(&thread->stack) = (struct frame){
+	*vec_push(&thread->stack->frames) = (struct frame){
 		.return_address = return_address,
 		.exception = true,
 	};
 	thread->transfer = TRANSFER_EXCEPTION;
 }
 
+/* The handler's frames end here, wherever it returns to. */
 void thread_return_from_exception(struct thread *thread)
 {
-	thread->transfer = TRANSFER_EXCEPTION;
+	stack_unwind(thread->stack, innermost_exception(thread->stack));
+	thread->transfer = TRANSFER_RESUME;
+}
+
+void thread_lose_sight(struct thread *thread, enum transfer how)
+{
+	const struct frame *top = stack_top(thread->stack);
+
+	if (thread->transfer == TRANSFER_BRANCH) {
+		if (thread->branch == BRANCH_EXCEPTION_RETURN)
+			thread_return_from_exception(thread);
+		/* After a tail call, only a return to a caller that is seen would show. */
+		else if (thread->branch == BRANCH_RETURN ||
+			 (thread->branch != BRANCH_CALL && top &&
+			  !top->return_address))
+			end_chain(thread->stack);
+	}
+	/* That a handler is hidden is no news: the exception has said it. */
+	if (how == TRANSFER_HIDDEN && (thread->transfer == TRANSFER_EXCEPTION ||
+				       thread->transfer == TRANSFER_RESUME))
+		thread->transfer = TRANSFER_RESUME;
+	else if (thread->transfer != TRANSFER_UNKNOWN)
+		thread->transfer = how;
 }
 
 void thread_lose_track(struct thread *thread, enum transfer how)
 {
 	if (thread->transfer == TRANSFER_BRANCH &&
 	    thread->branch == BRANCH_RETURN)
-		pop_function(thread);
-	/* That a handler is hidden is no news: the exception has said it. */
-	if (how == TRANSFER_UNKNOWN || thread->transfer == TRANSFER_NONE ||
-	    thread->transfer == TRANSFER_BRANCH)
-		thread->transfer = how;
+		end_chain(thread->stack);
+	stack_doubt(thread->stack);
+	thread->transfer = how;
+}
+
+/* The task comes back by another way through perf and the driver, which ends in the same place. */
+void thread_switch_out(struct thread *thread)
+{
+	struct stack *stack = thread->stack;
+	size_t depth = stack->frames.count, left = SWITCH_FRAMES;
+	const struct symbol *function;
+
+	for (; depth && left && !stack_at(stack, depth)->exception;
+	     depth--, left--) {
+		function = stack_at(stack, depth)->function;
+		if (function && !strcmp(function->name, "__schedule")) {
+			stack_unwind(stack, depth);
+			thread->transfer = TRANSFER_HIDDEN;
+			return;
+		}
+	}
 }
 
 void thread_inherit(struct thread *child, const struct thread *parent)
 {
+	struct stack *stack = child->stack;
+
 	thread_forget(child);
-	vec_for_each(frame, &parent->stack)
-		*vec_push(&child->stack) = *frame;
-	child->transfer = parent->transfer == TRANSFER_EXCEPTION ?
-				  TRANSFER_EXCEPTION :
-				  TRANSFER_UNKNOWN;
+	vec_for_each(frame, &parent->stack->frames)
+		*vec_push(&stack->frames) = *frame;
+	stack->floor = parent->stack->floor;
+	stack->root_depth = parent->stack->root_depth;
+	stack->assume_inside = parent->stack->assume_inside;
+	if (parent->transfer == TRANSFER_EXCEPTION ||
+	    parent->transfer == TRANSFER_RESUME)
+		child->transfer = TRANSFER_RESUME;
 	child->epoch = parent->epoch;
-	child->root_depth = parent->root_depth;
-	child->assume_inside = parent->assume_inside;
 }
 
 void thread_forget(struct thread *thread)
 {
-	unwind(thread, 0);
+	stack_unwind(thread->stack, 0);
+	thread->stack->assume_inside = false;
 	thread->transfer = TRANSFER_UNKNOWN;
-	thread->assume_inside = false;
 }

@@ -6,13 +6,13 @@
 /* The flame graph leaves out paths with less than one part in so many. */
 #define FLAME_PARTS 20000
 
-static struct lane *lane_of(struct flow *flow)
+static uint32_t lane_of(struct flow *flow)
 {
 	struct timeline *timeline = flow->context;
-	struct lane *lane = vec_reach(&timeline->lanes, flow->self->number);
+	char **name = vec_reach(&timeline->lanes, flow->lane->number);
 
-	lane->thread = flow->self;
-	return lane;
+	*name = *name ?: lane_name(flow->lane);
+	return flow->lane->number;
 }
 
 static void thin_out(struct timeline *timeline)
@@ -29,25 +29,29 @@ static void thin_out(struct timeline *timeline)
 	}
 }
 
-static void on_enter(struct flow *flow, const struct symbol *function,
-		     bool called)
+static void on_enter(struct flow *flow, struct call *call)
 {
-	profile_observer.enter(flow, function, called);
-	*vec_push(&lane_of(flow)->begins) = flow->self->time;
+	profile_observer.enter(flow, call);
 }
 
-static void on_leave(struct flow *flow, const struct symbol *function)
+static void on_leave(struct flow *flow, struct call *call)
 {
 	struct timeline *timeline = flow->context;
-	struct lane *lane = lane_of(flow);
-	uint64_t begin = lane->begins.items[--lane->begins.count];
+	uint64_t length = cost_elapsed(&call->total);
 
-	profile_observer.leave(flow, function);
-	if (flow->self->time - begin >= timeline->shortest)
-		*vec_push(&timeline->spans) =
-			(struct timeline_span){ begin, flow->self->time - begin,
-						function, flow->self->number,
-						lane->begins.count };
+	profile_observer.leave(flow, call);
+	if (length >= timeline->shortest)
+		*vec_push(&timeline->spans) = (struct timeline_span){
+			call->began,
+			length,
+			call->function,
+			lane_of(flow),
+			flow->lane->calls.count,
+			call->total.untraced,
+			call->total.off,
+			call->total.held,
+			call->resolution,
+		};
 	if (timeline->spans.count == MAX_SPANS)
 		thin_out(timeline);
 }
@@ -58,9 +62,9 @@ static void add_mark(struct flow *flow, uint64_t time, uint64_t value,
 	struct timeline *timeline = flow->context;
 
 	if (timeline->marks.count < MAX_MARKS)
-		*vec_push(&timeline->marks) = (struct timeline_mark){
-			time, value, lane_of(flow)->thread->number, is_gap
-		};
+		*vec_push(&timeline->marks) =
+			(struct timeline_mark){ time, value, lane_of(flow),
+						is_gap };
 	else
 		timeline->marks_left_out++;
 }
@@ -68,7 +72,6 @@ static void add_mark(struct flow *flow, uint64_t time, uint64_t value,
 static void on_element(struct flow *flow, const struct element *element,
 		       const struct symbol *function)
 {
-	profile_observer.element(flow, element, function);
 	if (element->type == ELEMENT_STM_DATA)
 		add_mark(flow, element->time, element->number, false);
 }
@@ -76,10 +79,11 @@ static void on_element(struct flow *flow, const struct element *element,
 static void on_gap(struct flow *flow, enum gap gap)
 {
 	if (gap != GAP_FILTERED)
-		add_mark(flow, flow->self->time, 0, true);
+		add_mark(flow, flow->lane->time, 0, true);
 }
 
 const struct observer timeline_observer = {
+	.only_sums = true,
 	.element = on_element,
 	.enter = on_enter,
 	.leave = on_leave,
@@ -94,7 +98,7 @@ static void append_numbers(json_object *array, const uint64_t *numbers,
 				      must(json_object_new_uint64(*numbers++)));
 }
 
-/* For each path, in preorder: its depth, function, instructions and time. */
+/* For each path, in preorder: its depth, function, instructions and elapsed time. */
 static void put_flame(json_object *array, const struct profile *profile,
 		      const size_t *rows)
 {
@@ -107,10 +111,11 @@ static void put_flame(json_object *array, const struct profile *profile,
 			profile->root.total.instructions / FLAME_PARTS;
 		if (shown)
 			append_numbers(array,
-				       (uint64_t[]){ depth,
-						     rows[node->function->index],
-						     node->total.instructions,
-						     node->total.time },
+				       (uint64_t[]){
+					       depth,
+					       rows[node->function->index],
+					       node->total.instructions,
+					       cost_elapsed(&node->total) },
 				       4);
 		if (shown && node->child) {
 			node = node->child;
@@ -127,13 +132,9 @@ static void put_lanes(json_object *root, const struct timeline *timeline)
 {
 	json_object *object, *lanes = put_array(root, "lanes"),
 			     *marks = put_array(root, "marks");
-	char *name;
 
-	vec_for_each(lane, &timeline->lanes) {
-		name = lane->thread ? flow_thread_name(lane->thread) : NULL;
-		put_text(append_object(lanes), "name", name);
-		free(name);
-	}
+	vec_for_each(name, &timeline->lanes)
+		put_text(append_object(lanes), "name", *name);
 	vec_for_each(mark, &timeline->marks) {
 		object = append_object(marks);
 		put_number(object, "lane", mark->lane);
@@ -156,6 +157,7 @@ json_object *timeline_to_json(struct timeline *timeline, const struct flow *flow
 	profile_finish(profile);
 	profile_to_json(root, profile, flow);
 	put_text(root, "share", text);
+	put_bool(root, "knows_off", flow->knows_off);
 	vec_for_each(row, &profile->rows)
 		rows[row->function->index] = row - profile->rows.items;
 	put_flame(put_array(root, "flame"), profile, rows);
@@ -166,8 +168,10 @@ json_object *timeline_to_json(struct timeline *timeline, const struct flow *flow
 		append_numbers(spans,
 			       (uint64_t[]){ span->lane, span->depth,
 					     rows[span->function->index],
-					     span->begin, span->length },
-			       5);
+					     span->begin, span->length,
+					     span->untraced, span->off,
+					     span->held, span->resolution },
+			       9);
 	free(rows);
 	free(text);
 	return root;
@@ -176,8 +180,8 @@ json_object *timeline_to_json(struct timeline *timeline, const struct flow *flow
 void timeline_release(struct timeline *timeline)
 {
 	profile_release(&timeline->profile);
-	vec_for_each(lane, &timeline->lanes)
-		free(lane->begins.items);
+	vec_for_each(name, &timeline->lanes)
+		free(*name);
 	free(timeline->lanes.items);
 	free(timeline->spans.items);
 	free(timeline->marks.items);

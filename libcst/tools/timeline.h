@@ -11,6 +11,11 @@ struct timeline_span {
 	const struct symbol *function;
 	uint32_t lane;
 	uint32_t depth;
+	/* As in its cost. */
+	uint64_t untraced;
+	uint64_t off;
+	uint64_t held;
+	uint64_t resolution;
 };
 
 /* A marker or a gap. */
@@ -21,16 +26,10 @@ struct timeline_mark {
 	bool is_gap;
 };
 
-struct lane {
-	const struct flow_thread *thread;
-	/* When each open call began. */
-	DECLARE_VEC(uint64_t) begins;
-};
-
 struct timeline {
 	struct profile profile;
-	/* By thread number. */
-	DECLARE_VEC(struct lane) lanes;
+	/* By lane: its name, or NULL if it has no span or mark. */
+	DECLARE_VEC(char *) lanes;
 	DECLARE_VEC(struct timeline_span) spans;
 	/* Shorter calls have been left out. */
 	uint64_t shortest;

@@ -98,7 +98,7 @@ static int fail_with_nearest(const struct wish *wish,
 			*vec_push(&labels) =
 				copy_text(basename(images[i]->path));
 		vec_for_each(symbol, &images[i]->symbols)
-			if (!strstr(symbol->name, "@plt"))
+			if (!symbol->nameless && !strstr(symbol->name, "@plt"))
 				*vec_push(&labels) = short_label(symbol);
 	}
 	vec_sort(&labels, compare_texts);

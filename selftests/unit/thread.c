@@ -24,7 +24,8 @@ static void run(struct walk *walk, uint64_t address, enum branch branch)
 				 .end = address + 8,
 				 .branch = branch };
 
-	if (thread_arrive(&walk->thread, &walk->view, address).entered &&
+	if (thread_arrive(&walk->thread, &walk->view, address, &(struct ahead){})
+		    .entered &&
 	    address == WORK)
 		walk->entries++;
 	thread_leave_range(&walk->thread, &range);
@@ -32,10 +33,12 @@ static void run(struct walk *walk, uint64_t address, enum branch branch)
 
 static void interrupt(struct walk *walk, uint64_t address)
 {
-	if (thread_arrive(&walk->thread, &walk->view, address).entered &&
+	if (thread_arrive(&walk->thread, &walk->view, address, &(struct ahead){})
+		    .entered &&
 	    address == WORK)
 		walk->entries++;
 	thread_take_exception(&walk->thread, address);
+	thread_lose_sight(&walk->thread, TRANSFER_HIDDEN);
 }
 
 static void handle_signal(struct walk *walk)
@@ -50,8 +53,11 @@ static void signal_at_an_entry_within_a_second_handler(void **state)
 {
 	struct image *image = image_new("program", "");
 	struct space space = {};
-	struct walk walk = { .view = { .scope.space = &space,
-				       .scope.end_ns = UINT64_MAX } };
+	struct stack stack = {};
+	struct walk walk = {
+		.thread = { .stack = &stack, .transfer = TRANSFER_UNKNOWN },
+		.view = { .scope.space = &space, .scope.end_ns = UINT64_MAX }
+	};
 	static const uint8_t code[0x4000];
 
 	image_add_code(image, 0, 0, code, sizeof(code));
@@ -70,7 +76,7 @@ static void signal_at_an_entry_within_a_second_handler(void **state)
 	run(&walk, WORK, BRANCH_RETURN);
 	assert_int_equal(walk.entries, 1);
 
-	free(walk.thread.stack.items);
+	free(stack.frames.items);
 	free(space.mappings.items);
 	image_free(image);
 }

@@ -7,7 +7,7 @@ CST_SITE_METHOD = local
 CST_LICENSE = GPL-2.0 (module), MIT (library and command)
 CST_LICENSE_FILES = LICENSES/GPL-2.0 LICENSES/MIT
 CST_INSTALL_STAGING = YES
-CST_DEPENDENCIES = host-pkgconf dtc elfutils json-c libdeflate libnl zlib zstd
+CST_DEPENDENCIES = host-pkgconf dtc elfutils json-c libdeflate libnl libunistring zlib zstd
 
 CST_RUN_MAKE = $(TARGET_MAKE_ENV) $(TARGET_CONFIGURE_OPTS) $(MAKE) -C $(@D) \
 	RECORD_ONLY=1 PREFIX=/usr

@@ -6,7 +6,7 @@ LIC_FILES_CHKSUM = "file://LICENSES/MIT;md5=f2de1758142bef0a11168ab44813abec"
 require cst.inc
 inherit bash-completion pkgconfig useradd
 
-DEPENDS = "dtc elfutils json-c libdeflate libnl zlib zstd"
+DEPENDS = "dtc elfutils json-c libdeflate libnl libunistring zlib zstd"
 RRECOMMENDS:${PN} = "kernel-module-cst"
 USERADD_PACKAGES = "${PN}"
 GROUPADD_PARAM:${PN} = "--system cst"

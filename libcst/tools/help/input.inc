@@ -2,7 +2,10 @@ INPUT is a .cst file, an Arm snapshot directory, a perf.data or a raw dump.
   --image FILE      an ELF file with code, symbols or source lines
   --image FILE@ADDRESS
                     a file, ELF or not, whose first byte lay there
-  --sysroot DIR     the board's root; debug files are found there by build ID
+  --sysroot DIR     the board's root; debug files are found there by build ID.
+                    Several add up
+  --timestamp-clock RATE
+                    of the timestamps, like 50MHz, if the input does not tell it
   --trace DUMP      the receiver's dump, for a recording that went to a port
   --snapshot N      only this one of a flight recorder's snapshots
   --strict          fail if any trace was lost, or is of code with no image

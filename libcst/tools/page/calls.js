@@ -23,7 +23,7 @@ function parseTrace(trace, sharesAxis) {
 	const whole = [Infinity, -Infinity];
 
 	trace.lanes.forEach(lane => Object.assign(lane, { rows: [], marks: [] }));
-	for (const [lane, depth, index, begin, length] of groups(trace.spans, 5)) {
+	for (const [lane, depth, index, begin, length, untraced, off, held, resolution] of groups(trace.spans, 9)) {
 		const rows = trace.lanes[lane].rows;
 
 		whole[0] = Math.min(whole[0], begin * scale);
@@ -32,19 +32,33 @@ function parseTrace(trace, sharesAxis) {
 			rows.push({ spans: [], ends: [] });
 		if (depth >= MAX_DEPTH)
 			continue;
-		rows[depth].spans.push({ begin: begin * scale, end: (begin + length) * scale, index });
+		rows[depth].spans.push({ begin: begin * scale, end: (begin + length) * scale, index, length, untraced, off, held, resolution });
 		rows[depth].ends.push((begin + length) * scale);
 	}
 	trace.marks.forEach(mark => trace.lanes[mark.lane].marks.push({ ...mark, time: mark.time * scale }));
 	return Object.assign(trace, { scale, sharesAxis, whole, range: whole, lanes: trace.lanes.filter(lane => lane.rows.length) });
 }
 
-function duration(trace, time) {
-	if (trace.time_unit !== "ns")
-		return `${short(time)} ${trace.time_unit}`;
-	const power = Math.min(Math.floor(Math.log10(Math.max(time, 1)) / 3), 3);
+/* As in the report: no more digits than timestamps that lie so far apart bear out. */
+function duration(trace, time, resolution) {
+	const coarse = time && time < 100 * resolution;
+	const sign = !coarse || time >= 10 * resolution ? "" : time < resolution ? "<" : "~";
+	const step = 10 ** Math.floor(Math.log10(time + resolution));
+	const value = sign === "<" ? Math.ceil((time + resolution) / step) * step : coarse ? Number(time.toPrecision(sign ? 1 : 2)) : time;
 
-	return `${short(time / 1000 ** power)} ${["ns", "µs", "ms", "s"][power]}`;
+	if (trace.time_unit !== "ns")
+		return `${sign}${short(value)} ${trace.time_unit}`;
+	const power = Math.min(Math.floor(Math.log10(Math.max(value, 1)) / 3), 3);
+
+	return `${sign}${short(value / 1000 ** power)} ${["ns", "µs", "ms", "s"][power]}`;
+}
+
+function describeCall(trace, name, { length, untraced, off, held, resolution }) {
+	const blur = trace.time_unit === "instructions" ? 0 : resolution;
+	const parts = trace.knows_off ? { "untraced": untraced, "off the CPU": off, "of that held by cst": held } : { "unseen": untraced + off };
+	const said = Object.entries(parts).filter(([, time]) => time).map(([what, time]) => `${duration(trace, time, blur)} ${what}`);
+
+	return `${name}: ${duration(trace, length, blur)}${said.length ? ` (${said.join(", ")})` : ""}`;
 }
 
 /* Returns a painter, which remembers its boxes for the mouse. */
@@ -108,12 +122,13 @@ function paintAxis({ context }, model, { range, pixel }, height) {
 /* One span for each pixel at most. */
 function paintRow(painter, trace, axis, row, y) {
 	for (let at = lowerBound(row.ends, axis.range[0]); at < row.spans.length && row.spans[at].begin <= axis.range[1];) {
-		const { begin, end, index } = row.spans[at];
+		const span = row.spans[at];
+		const { begin, end, index } = span;
 		const name = trace.functions[index].name;
 		const x = axis.pixel(begin);
 
 		paintBox(painter, { x, y, width: axis.pixel(end) - x, range: [begin, end],
-			text: () => `${name}: ${duration(trace, Math.round((end - begin) / trace.scale))}` }, index, name);
+			text: () => describeCall(trace, name, span) }, index, name);
 		at = Math.max(at + 1, lowerBound(row.ends, axis.time(x + 1)));
 	}
 }
@@ -204,7 +219,7 @@ function drawFlame(trace, paths, focus) {
 
 	for (const path of shown) {
 		const name = trace.functions[path.index].name;
-		const time = trace.time_unit === "instructions" ? "" : `, ${duration(trace, path.time)}`;
+		const time = trace.time_unit === "instructions" ? "" : `, ${duration(trace, path.time, trace.functions[path.index].resolution)} elapsed`;
 
 		paintBox(painter, { x: pixel(path.begin), y: ROW * path.depth, width: pixel(path.end) - pixel(path.begin), path,
 			text: () => `${name}: ${short(path.instructions)} instructions (${short(100 * path.instructions / all)}%)${time}` }, path.index, name);
@@ -212,8 +227,11 @@ function drawFlame(trace, paths, focus) {
 }
 
 function showFunctions(trace, order) {
-	const columns = { name: "function", image: "file", calls: "calls", instructions: "instructions", total_instructions: "with callees",
-		...(trace.time_unit !== "instructions" && { time: "time", total_time: "with callees" }) };
+	const timed = trace.time_unit !== "instructions";
+	const columns = { name: "function", image: "file", calls: "calls", instructions: "own instructions", total_instructions: "total instructions",
+		...(timed && { time: "own time", total_time: "total time" }),
+		...(trace.knows_off && { untraced_time: "untraced", off_cpu_time: "off the CPU", held_time: "of that, held by cst" }),
+		...(timed && { elapsed: "elapsed" }) };
 	const wanted = byId("search").value.toLowerCase();
 	const rows = trace.functions.filter(row => row.name.toLowerCase().includes(wanted)).sort((a, b) =>
 		typeof a[order] === "string" ? a[order].localeCompare(b[order]) : b[order] - a[order]);
@@ -228,7 +246,7 @@ function showFunctions(trace, order) {
 		const line = add(table, "tr");
 
 		for (const key of Object.keys(columns))
-			add(line, "td", key.endsWith("time") ? duration(trace, row[key]) : key === "image" ? row.image.split("/").pop() : short(row[key]),
+			add(line, "td", /time|elapsed/.test(key) ? duration(trace, row[key], row.resolution) : key === "image" ? row.image.split("/").pop() : short(row[key]),
 				typeof row[key] === "string" ? { title: row[key] } : {});
 	}
 	byId("more").hidden = rows.length <= trace.tableRows;

@@ -69,7 +69,7 @@ function zoom(model, range) {
 
 function showNotes(model) {
 	const losses = [model.trace, model.summary].flatMap(part => part ? part.losses : []);
-	const notes = [...(model.summary ? model.summary.caveats : []),
+	const notes = [...(model.trace?.partial ? [model.trace.partial] : []), ...(model.summary ? model.summary.caveats : []),
 		...new Set(losses.map(loss => `Loss (${loss.cause}): ${loss.message}`))];
 
 	if (model.trace && model.summary && !model.trace.sharesAxis)

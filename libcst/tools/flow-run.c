@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: MIT
+/* Setting a flow up, running it and taking it apart. */
+#include "flow.h"
+#include "numbers.h"
+#include "rewrite.h"
+
+/* The streams of a source are next to each other. */
+static int choose_streams(struct flow *flow)
+{
+	bool insist = flow->capture->options->engine.kind == ENGINE_OWN;
+	const struct source *checked = NULL;
+	bool supported = false;
+
+	vec_for_each(stream, &flow->streams.all) {
+		if ((*stream)->source && (*stream)->source != checked) {
+			checked = (*stream)->source;
+			supported = opencsd_supports(checked);
+			if (insist && supported &&
+			    checked->protocol < PROTOCOL_STM &&
+			    engine_obstacle(checked))
+				return fail("%s: --engine cst does not decode %s",
+					    checked->name,
+					    engine_obstacle(checked));
+		}
+		(*stream)->decoded = (*stream)->source && supported;
+	}
+	return 0;
+}
+
+static void report_undecoded(struct flow *flow, const struct stream *stream)
+{
+	struct loss loss = { .buffer = stream->buffer->name,
+			     .trace_id = (int)stream->trace_id };
+
+	if (stream->ends_in_stale_ram) {
+		loss.kind = LOSS_STALE;
+		loss.position = stream->stale_offset;
+	} else if (stream->decoded && !stream->synced) {
+		loss.kind = LOSS_NO_SYNC;
+	} else {
+		return;
+	}
+	loss.amount = stream->bytes - loss.position;
+	*vec_push(&flow->capture->losses) = loss;
+}
+
+static int read_time(const struct flow *flow, const char *text, uint64_t *time)
+{
+	if (!text || (flow->clock.unit == UNIT_NS ? parse_duration(text, time) :
+						    parse_number(text, time)))
+		return 0;
+	if (flow->clock.unit == UNIT_NS)
+		return fail("expected a time since the beginning, like 1.5ms; not \"%s\"",
+			    text);
+	return fail("%s counts time in %s, so \"%s\" must be a whole number",
+		    flow->capture->path, unit_name(flow->clock.unit), text);
+}
+
+/* Format 1 does not say when a slice ends. */
+static bool knows_off(const struct flow *flow)
+{
+	return flow->clock.monotonic && flow->capture->version > 1 &&
+	       capture_names_threads(flow->capture);
+}
+
+int flow_run(struct flow *flow)
+{
+	static const struct selection everything;
+	static const struct observer nobody = { .only_sums = true };
+
+	flow->selection = flow->selection ?: &everything;
+	flow->observer = flow->observer ?: &nobody;
+	flow->to = UINT64_MAX;
+	streams_build(&flow->streams, flow->capture);
+	if (choose_streams(flow))
+		return -1;
+	rewrites_resolve(flow->capture, &flow->streams);
+	flow->capture->nr_absences = 0;
+	flow->clock = clock_find(flow->capture, &flow->streams);
+	flow->marker_clock =
+		clock_of_markers(flow->capture, &flow->streams, &flow->clock);
+	flow->knows_off = knows_off(flow);
+	if (read_time(flow, flow->selection->from, &flow->from) ||
+	    read_time(flow, flow->selection->to, &flow->to))
+		return -1;
+	flow_decode_all(flow);
+	flow_end_threads(flow);
+	vec_for_each(stream, &flow->streams.all)
+		report_undecoded(flow, *stream);
+	return 0;
+}
+
+void flow_release(struct flow *flow)
+{
+	size_t bucket;
+
+	flow_for_each_thread(item, bucket, flow)
+		free(*item);
+	for (bucket = 0; bucket < FLOW_THREAD_BUCKETS; bucket++)
+		free(flow->threads[bucket].items);
+	free(flow->absences.items);
+	free(flow->named);
+	clock_release(&flow->clock);
+	clock_release(&flow->marker_clock);
+	streams_release(&flow->streams);
+}
+
+const char *gap_name(enum gap gap)
+{
+	static const char *const names[] = { "filtered", "paused", "lost" };
+
+	return names[gap];
+}
+
+const char *gap_text(enum gap gap)
+{
+	static const char *const texts[] = { "filtered", "gap: paused",
+					     "gap: trace lost" };
+
+	return texts[gap];
+}

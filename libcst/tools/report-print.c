@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: MIT
+/* The report for people: what the capture is and lacks, and then its busiest rows. */
+#include <stdio.h>
+
+#include "report.h"
+
+/* Of the instructions, below which functions without names are not worth a remark. */
+#define NAMELESS_PERCENT 5
+
+static const char *const row_names[][2] = {
+	[BY_FUNCTION] = { "function", "functions" },
+	[BY_LIBRARY] = { "library", "libraries" },
+	[BY_THREAD] = { "thread", "threads" },
+	[BY_PROCESS] = { "process", "processes" },
+};
+
+uint64_t report_figure(const struct report *report, const struct row *row,
+		       enum figure figure)
+{
+	const struct cost *total = &row->total;
+	const uint64_t figures[] = {
+		[FIGURE_CALLS] = row->calls,
+		[FIGURE_INSTRUCTIONS] = row->own.instructions,
+		[FIGURE_TOTAL_INSTRUCTIONS] = total->instructions,
+		[FIGURE_TIME] = row->own.time,
+		[FIGURE_TOTAL_TIME] = total->time,
+		[FIGURE_UNTRACED] = total->untraced +
+				    (report->flow.knows_off ? 0 : total->off),
+		[FIGURE_OFF] = total->off,
+		[FIGURE_HELD] = total->held,
+		[FIGURE_ELAPSED] = cost_elapsed(total),
+		[FIGURE_NAME] = 0,
+	};
+
+	return figures[figure];
+}
+
+struct path path_to(const struct node *node)
+{
+	const struct node *at;
+	struct path path = {};
+	size_t count = 0;
+
+	for (at = node; at->function; at = at->parent)
+		count++;
+	vec_extend(&path, count);
+	for (at = node; at->function; at = at->parent)
+		path.items[--count] = at->function;
+	return path;
+}
+
+static double percent(const struct report *report, uint64_t instructions)
+{
+	return 100.0 * (double)instructions / (double)report->flow.instructions;
+}
+
+/* NULL if the column is not shown. Nanoseconds have their unit in each cell. */
+static const char *title_of(const struct report *report, enum figure figure)
+{
+	static const char *const titles[][2] = {
+		[FIGURE_CALLS] = { "calls", "calls" },
+		[FIGURE_INSTRUCTIONS] = { "own-instr", "own-instr" },
+		[FIGURE_TOTAL_INSTRUCTIONS] = { "total-instr", "total-instr" },
+		[FIGURE_TIME] = { "own-time", "own-ticks" },
+		[FIGURE_TOTAL_TIME] = { "total-time", "total-ticks" },
+		[FIGURE_UNTRACED] = { "untraced", "unseen-ticks" },
+		[FIGURE_OFF] = { "off-cpu" },
+		[FIGURE_HELD] = { "held" },
+		[FIGURE_ELAPSED] = { "elapsed", "elapsed-ticks" },
+	};
+	const struct flow *flow = &report->flow;
+
+	if ((figure >= FIGURE_TIME && flow->clock.unit == UNIT_INSTRUCTIONS) ||
+	    ((figure == FIGURE_OFF || figure == FIGURE_HELD) &&
+	     !flow->knows_off) ||
+	    (figure == FIGURE_HELD && !report->profile.root.total.held) ||
+	    ((figure == FIGURE_TOTAL_INSTRUCTIONS ||
+	      figure == FIGURE_TOTAL_TIME) &&
+	     report->by >= BY_THREAD))
+		return NULL;
+	if (figure == FIGURE_UNTRACED && flow->clock.unit == UNIT_NS &&
+	    !flow->knows_off)
+		return "unseen";
+	return titles[figure][flow->clock.unit == UNIT_TICKS];
+}
+
+static void print_cell(const struct report *report, const struct row *row,
+		       enum figure figure, const char *title)
+{
+	int width = MAX((int)strlen(title), figure == FIGURE_CALLS ? 8 :
+					    figure < FIGURE_TIME   ? 11 :
+								     8);
+	char text[TIME_TEXT_BYTES];
+
+	if (row && figure < FIGURE_TIME)
+		snprintf(text, sizeof(text), "%" PRIu64,
+			 report_figure(report, row, figure));
+	else if (row)
+		time_text(report->flow.clock.unit,
+			  report_figure(report, row, figure),
+			  cost_resolution(figure == FIGURE_TIME ? &row->own :
+								  &row->total),
+			  text);
+	printf("%*s ", width, row ? text : title);
+	if (figure == FIGURE_INSTRUCTIONS && row)
+		printf("%5.1f%% ", percent(report, row->own.instructions));
+	else if (figure == FIGURE_INSTRUCTIONS)
+		printf("%6s ", "share");
+}
+
+static void print_name(const struct report *report, const struct row *row)
+{
+	const struct flow_thread *self = row->thread;
+
+	fputs(row->name, stdout);
+	if (row->function && row->function->bytes && !row->function->nameless)
+		printf("  %s", row->image->unnamed.name);
+	else if (self && self->thread.tid)
+		printf("  (%s %u)", row_names[report->by][0],
+		       report->by == BY_THREAD ? self->thread.tid :
+						 self->thread.pid);
+	else if (self && self->source && report->by == BY_THREAD)
+		printf("  (%s)", self->source->name);
+}
+
+/* Without @row, the titles. */
+static void print_row(const struct report *report, const struct row *row)
+{
+	enum figure figure;
+
+	for (figure = 0; figure < FIGURE_NAME; figure++)
+		if (title_of(report, figure))
+			print_cell(report, row, figure,
+				   title_of(report, figure));
+	putchar(' ');
+	if (row)
+		print_name(report, row);
+	else
+		fputs(row_names[report->by][0], stdout);
+	putchar('\n');
+}
+
+static void print_rows(const struct report *report)
+{
+	size_t i, left_out = report->rows.count - report->nr_rows;
+
+	putchar('\n');
+	print_row(report, NULL);
+	for (i = 0; i < report->nr_rows; i++)
+		print_row(report, &report->rows.items[i]);
+	if (left_out)
+		printf("and %zu more %s; --top all shows them\n", left_out,
+		       row_names[report->by][left_out > 1]);
+}
+
+static void print_path(const struct report *report, const struct node *node)
+{
+	struct path path = path_to(node);
+	size_t i, repeats;
+
+	printf("%5.1f%%  ", percent(report, node->own.instructions));
+	for (i = 0; i < path.count; i += repeats) {
+		for (repeats = 1; i + repeats < path.count &&
+				  path.items[i + repeats] == path.items[i];)
+			repeats++;
+		fputs(symbol_label(path.items[i]), stdout);
+		if (repeats > 1)
+			printf(" (%zu deep)", repeats);
+		fputs(i + repeats < path.count ? " > " : "\n", stdout);
+	}
+	free(path.items);
+}
+
+static void print_totals(const struct report *report)
+{
+	const struct flow *flow = &report->flow;
+	struct rows threads = profile_by_thread(flow, false);
+	char text[TIME_TEXT_BYTES];
+	struct cost sum = {};
+
+	vec_for_each(row, &threads)
+		cost_add(&sum, &row->own);
+	printf("%" PRIu64 " instructions of %zu %s", flow->instructions,
+	       report->profile.rows.count,
+	       row_names[BY_FUNCTION][report->profile.rows.count != 1]);
+	if (threads.count && threads.items->thread->thread.tid)
+		printf(" in %zu %s", threads.count,
+		       row_names[BY_THREAD][threads.count != 1]);
+	if (flow->clock.unit != UNIT_INSTRUCTIONS)
+		printf(" took %s%s",
+		       time_text(flow->clock.unit, sum.time,
+				 cost_resolution(&sum), text),
+		       flow->clock.unit == UNIT_TICKS ? " ticks" : "");
+	puts(".");
+	if (sum.held)
+		printf("cst itself held the program for %s. That is the column \"held\", and is part of \"off-cpu\".\n",
+		       time_text(UNIT_NS, sum.held, 0, text));
+	free(threads.items);
+}
+
+static void print_time_remarks(const struct flow *flow)
+{
+	if (flow->clock.unit == UNIT_INSTRUCTIONS) {
+		puts("The trace has no timestamps that advance, so there are no times.");
+		return;
+	}
+	if (flow->clock.unit == UNIT_TICKS)
+		puts("Times are in ticks, since nothing tells the rate of the timestamps; --timestamp-clock gives it.");
+	if (capture_stalls(flow->capture))
+		puts("Timing is affected: a core waited whenever its trace came too fast. \"cst record --no-stall\" avoids that.");
+}
+
+/* Of the file with the most instructions in such functions. */
+static void print_nameless(const struct report *report)
+{
+	DECLARE_VEC(uint64_t) sums = {};
+	const struct image *worst = NULL;
+	uint64_t *sum, most = 0;
+
+	vec_for_each(row, &report->profile.rows) {
+		if (row->function->bytes && !row->function->nameless)
+			continue;
+		sum = vec_reach(&sums, row->image->unnamed.index);
+		*sum += row->own.instructions;
+		if (*sum > most) {
+			most = *sum;
+			worst = row->image;
+		}
+	}
+	free(sums.items);
+	if (worst && percent(report, most) >= NAMELESS_PERCENT)
+		printf("%.0f%% of the instructions are in code of %s that has no names. For those, give its debug file with --image, or a root that has its debug package with --sysroot.\n",
+		       percent(report, most), basename(worst->path));
+}
+
+static bool has_coarse_time(const struct report *report)
+{
+	const struct row *row;
+
+	for (row = report->rows.items;
+	     row < report->rows.items + report->nr_rows; row++)
+		if (row->own.time &&
+		    row->own.time / 10 < cost_resolution(&row->own))
+			return report->flow.clock.unit != UNIT_INSTRUCTIONS;
+	return false;
+}
+
+static void print_summary(const struct report *report)
+{
+	const struct flow *flow = &report->flow;
+	struct share share = flow_share(flow);
+	char *text = share_describe(&share);
+
+	print_totals(report);
+	puts(text);
+	free(text);
+	if (flow->capture->partial)
+		puts(flow->capture->partial);
+	losses_print(&flow->capture->losses);
+	print_time_remarks(flow);
+	if (flow->nr_unsure)
+		printf("At %" PRIu64
+		       " switches the trace does not tell which coroutine went on, so its outer callers are unknown.\n",
+		       flow->nr_unsure);
+	print_nameless(report);
+}
+
+void report_print(const struct report *report)
+{
+	size_t i;
+
+	if (!report->flow.instructions) {
+		losses_print(&report->flow.capture->losses);
+		return;
+	}
+	print_summary(report);
+	print_rows(report);
+	if (has_coarse_time(report))
+		puts("Where a time has ~ or <, the timestamps are too far apart to tell it better.");
+	if (report->nr_paths)
+		puts("\nHot paths, by the instructions of their last function:");
+	for (i = 0; i < report->nr_paths; i++)
+		print_path(report, report->profile.nodes.items[i]);
+}

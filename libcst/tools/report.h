@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+/* What "cst report" shows. */
+#ifndef CST_REPORT_H
+#define CST_REPORT_H
+
+#include "profile.h"
+
+/* Those of --by and of --sort, in the order of their names. */
+enum report_by {
+	BY_FUNCTION,
+	BY_LIBRARY,
+	BY_THREAD,
+	BY_PROCESS,
+};
+
+enum figure {
+	FIGURE_CALLS,
+	FIGURE_INSTRUCTIONS,
+	FIGURE_TOTAL_INSTRUCTIONS,
+	FIGURE_TIME,
+	FIGURE_TOTAL_TIME,
+	FIGURE_UNTRACED,
+	FIGURE_OFF,
+	FIGURE_HELD,
+	FIGURE_ELAPSED,
+	/* No figure, but an order. */
+	FIGURE_NAME,
+};
+
+struct report {
+	struct profile profile;
+	struct flow flow;
+	enum report_by by;
+	enum figure order;
+	/* The rows of @by, in that order, and how many of them to show. */
+	struct rows rows;
+	size_t nr_rows;
+	/* The profile's nodes are in order too. */
+	size_t nr_paths;
+};
+
+uint64_t report_figure(const struct report *report, const struct row *row,
+		       enum figure figure);
+
+/* The functions from the outermost to that of @node, for the caller to free. */
+struct path {
+	const struct symbol **items;
+	size_t count;
+	size_t room;
+};
+
+struct path path_to(const struct node *node);
+
+void report_print(const struct report *report);
+
+#endif /* CST_REPORT_H */
