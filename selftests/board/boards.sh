@@ -12,7 +12,7 @@ traces_truly()
 
 	boot --set sink-bytes=1048576 "${@:2}" <<-'END'
 		record whole -- workload
-		record leaf --function plain -- cases functions
+		record leaf --function plain --stream -- cases functions
 		record library --function qsort -- workload
 	END
 	branches_match whole
@@ -20,7 +20,7 @@ traces_truly()
 	same "$(calls leaf plain) $(calls leaf step) $(calls leaf noise)" "3 6 "
 	(($(trace_bytes leaf) < 2000))
 	same "$(calls library compare)" "$(sed -n 's/^calls compare //p' library.out)"
-	same "$(calls whole qsort@plt)" 96
+	same "$(calls whole qsort) $(calls whole qsort@plt)" "96 "
 }
 
 while read -r -u 3 execve options; do

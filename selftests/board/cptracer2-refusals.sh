@@ -27,7 +27,7 @@ mapfile -t requests <<'END'
 1|--origin dma|are CP Tracer 1's
 1|--traced --probe EMIF0_INITIATOR,NAV_DDR_0|polling takes any probes together
 1|--traced --sink gtc|cannot store trace
-1|--sink tpiu --strict|--strict reads the capture back
+1|-o /dev/null --strict|--strict reads the capture back
 1|--access both|reads or of writes, never both
 1|--access both --measure latency|record twice, with --access read and with --access write
 END

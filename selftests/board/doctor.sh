@@ -176,6 +176,7 @@ check "trace units that are given the wrong CPUs" \
 
 empty_is_diagnosed()
 {
+	ended empty 1 'the right CPU'
 	ended uncalled 0 'the hardware works, so the program never ran'
 }
 check "an empty recording gets the diagnosis by itself" empty_is_diagnosed

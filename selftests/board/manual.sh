@@ -91,7 +91,7 @@ run_on_board()
 
 page_works()
 {
-	local number place pending=()
+	local number place signal pending=()
 
 	rm -f [0-9]*.*
 	split_page "$1" >commands
@@ -107,7 +107,9 @@ page_works()
 	run_on_board "$1"
 	[[ -s commands ]]
 	while read -r number _; do
-		if [[ $(cat "$number.status") != 0 ]] ||
+		signal=$(sed -nE 's/.* was killed by signal ([0-9]+).*/\1/p' "$number.shown")
+		rm -f "$number.failed"
+		if [[ $(cat "$number.status") != $((signal ? 128 + signal : 0)) ]] ||
 			blur "$number.shown" | grep -vxFf <(blur "$number".{out,err}); then
 			cat "$number".{sh,err,out}
 			false

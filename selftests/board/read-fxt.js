@@ -43,7 +43,7 @@ function argument() {
 	const start = at;
 	const header = word();
 	const name = string(bits(header, 16, 31));
-	const value = { 5: () => file.readDoubleLE((at += 8) - 8), 8: () => Number(word()) }[bits(header, 0, 3)]();
+	const value = { 4: () => Number(word()), 5: () => file.readDoubleLE((at += 8) - 8), 8: () => Number(word()) }[bits(header, 0, 3)]();
 
 	assert.equal(at - start, 8 * bits(header, 4, 15));
 	return [name, value];

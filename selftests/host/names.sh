@@ -51,3 +51,16 @@ from_perf()
 	stays_inside names.data
 }
 check "nor do those of a perf.data" from_perf
+
+json_is_utf8()
+{
+	local name
+
+	for name in $'\xff\xfe' $'caf\xe9' $'\xed\xa0\x80' $'\xf4\x90\x80\x80' $'\xf8\x88\x80\x80\x80' $'é"\\'; do
+		"$cst" export "$top/selftests/compat/2/trace.cst" --format perf -o "$name.data"
+		"$cst" report "$name.data" --json >report.json
+		node -e 'JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(0)))' <report.json
+	done
+	has report.json 'é'
+}
+check "JSON is valid whatever bytes a name has" json_is_utf8
