@@ -22,6 +22,7 @@ struct board board = {
 		.cpu_traffic = 1,
 		.cpu_wait = 40,
 		.sync_requests = 1,
+		.ram_alias = 1,
 		.fifo_depth = 16,
 		.overflow_loses = 10,
 		.tracer_divider = 3,

@@ -176,6 +176,8 @@ struct component {
 	unsigned int number; /* its port or SID there */
 	unsigned int bus_type, master_group, clock_hz;
 	u64 ram_base; /* where it sees the CPUs' RAM, if it does */
+	unsigned int cpu_directions; /* of those accesses, a bit for reads and one for writes */
+	struct component *controller; /* the DDR controller that its bus leads to */
 
 	bool powered, clocked, locked;
 	bool stale; /* until software has stopped it */
@@ -205,15 +207,16 @@ struct settings {
 	unsigned int power_down, honor_pu, gate_resets;
 	unsigned int reboots, debug_reset;
 
-	unsigned int el2, kpti, cpu_trace, trfcr, etm_sysreg, hide_context_ids,
-		etm3, sink_bytes;
+	unsigned int el2, kpti, trfcr, etm_sysreg, hide_context_ids, etm3,
+		sink_bytes;
 	unsigned int os_lock_faults, rom_hazard, log_stimuli;
 
-	unsigned int layout_seed, stp_version, stp1, gtc_hz;
+	unsigned int layout_seed, odd_messages, stp_version, stp1, gtc_hz;
 	unsigned int log_windows, log_transactions, cpu_traffic, cpu_wait;
 	unsigned int stats_running, stats_read_clears, stats_need_trace;
 	unsigned int stats_wrap, stats_time, window_plus_one, open_bounds;
 	unsigned int sync_formula, sync_zero_bytes, sync_requests;
+	unsigned int full_wraps, ram_alias;
 	unsigned int fifo_depth, drain_cycles, overflow_loses;
 	unsigned int debug_power, tisci_refuses, tisci_silent;
 	unsigned int tracer_divider, origins, master_groups, stp1_plus_one;
@@ -225,6 +228,7 @@ struct board {
 	struct component *components[MAX_COMPONENTS + 1]; /* ends in NULL */
 	struct cpu cpus[VBOARD_MAX_CPUS];
 	unsigned int present_cpus;
+	unsigned int read_route_id; /* of the first CPU */
 	struct settings settings;
 	struct vboard_initiator initiator;
 	/* Closed from reset, whatever their lines say until Linux drives them. */
@@ -244,7 +248,8 @@ extern const struct model etm_model, funnel_model, static_funnel_model,
 	etb10_model, cti_model, stm500_model, timestamp_model,
 	timestamp_reader_model, rom_model, opaque_model;
 extern const struct model probe_model, aggregator_model, gtc_model, tbr_model,
-	tracer_model, stm_model, stm_ports_model, k2_tbr_model, ti_etb_model;
+	tracer_model, stm_model, stm_ports_model, k2_tbr_model, ti_etb_model,
+	ddr_model;
 
 /* board.c */
 _Noreturn void board_refuse(const char *what, const char *why);

@@ -42,6 +42,7 @@ static const struct model *const models[] = {
 	&stm_ports_model,
 	&k2_tbr_model,
 	&ti_etb_model,
+	&ddr_model,
 };
 
 static int component_nodes[MAX_COMPONENTS];
@@ -194,6 +195,8 @@ static void place_source(struct component *c, int node)
 	c->clock_hz = inherited_cell(node, "vboard,clock-hz", 0, 0);
 	c->master_group = cell(node, "vboard,master-group", 0, 0);
 	c->ram_base = wide_cell(node, "vboard,ram-base", 0);
+	c->cpu_directions = cell(node, "vboard,cpu-directions", 0,
+				 BIT(DIR_READ) | BIT(DIR_WRITE));
 }
 
 static u32 ram_size(int node, const struct model *model)
@@ -322,23 +325,12 @@ static void link_components(void)
 	}
 }
 
-/* Deleting a node moves what follows it, so each search starts anew. */
-static void drop_optional_nodes(void)
-{
-	int node;
-
-	while (!board.settings.cpu_trace &&
-	       (node = fdt_node_offset_by_prop_value(fdt, -1, "vboard,cpu-trace",
-						     "", 0)) >= 0)
-		fdt_del_node(fdt, node);
-}
-
 void describe_board(const char *path)
 {
 	tree_load(path);
-	drop_optional_nodes();
 	describe_machine(&board.machine);
 	describe_cpus();
+	board.read_route_id = cell(0, "vboard,read-route-id", 0, 0);
 	create_components();
 	link_components();
 	for (unsigned int i = 0; board.components[i]; i++)

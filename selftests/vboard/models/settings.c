@@ -25,7 +25,6 @@ static const struct number shaping_numbers[] = {
 	{ "count-instructions", SETTING(count_instructions), 1 },
 	{ "el2", SETTING(el2), 1 },
 	{ "kpti", SETTING(kpti), 1 },
-	{ "cpu-trace", SETTING(cpu_trace), 1 },
 	{ "trfcr", SETTING(trfcr), 1 },
 	{ "etm-sysreg", SETTING(etm_sysreg), 1 },
 	{ "hide-context-ids", SETTING(hide_context_ids), 1 },
@@ -76,6 +75,9 @@ static const struct number board_numbers[] = {
 	{ "open-bounds", SETTING(open_bounds), 3 },
 	{ "sync-formula", SETTING(sync_formula), 2 },
 	{ "sync-zero-bytes", SETTING(sync_zero_bytes), INT_MAX },
+	{ "full-wraps", SETTING(full_wraps), 1 },
+	{ "ram-alias", SETTING(ram_alias), 1 },
+	{ "odd-messages", SETTING(odd_messages), 3 },
 	{ "sync-requests", SETTING(sync_requests), 1 },
 	{ "fifo-depth", SETTING(fifo_depth), INT_MAX },
 	{ "drain-cycles", SETTING(drain_cycles), INT_MAX },
@@ -247,6 +249,19 @@ static const char *set_instruction_ns(const char *value)
 	return NULL;
 }
 
+/* As layout-seed does, but the wiring stays, so that one boot can try many seeds. */
+static const char *set_message_seed(const char *value)
+{
+	unsigned int wiring = board.settings.layout_seed;
+	const char *error =
+		parse_number(value, INT_MAX, &board.settings.layout_seed);
+
+	if (!error)
+		error = bus_draw_again();
+	board.settings.layout_seed = wiring;
+	return error;
+}
+
 static const char *set_stale(struct component *c, const char *value)
 {
 	if (strcmp(value, "1"))
@@ -285,6 +300,8 @@ static const char *assign(struct component *c, const char *key, char *value)
 		return set_instruction_ns(value);
 	if (number)
 		return parse_number(value, max, number);
+	if (!c && !strcmp(key, "message-seed"))
+		return set_message_seed(value);
 	if (!strcmp(key, "core"))
 		return set_core(c, value);
 	if (!strcmp(key, "lacks"))

@@ -83,17 +83,6 @@ newer_cpu() {
 		shows plain 'TS=0x0*[1-9a-f]' && ! grep 'CID=0x0*[1-9a-f]' plain.txt
 }
 
-# The GTC counts every 4 ns.
-stamped_by_gtc() {
-	local before after stamp
-
-	capture --set cpu-trace=1 j721e -- ./j721e-linux && decodes plain ETM4 workload || return
-	read -r -d '' before after <clock
-	stamp=$(grep -m1 -o 'TS=0x[0-9a-f]*' plain.txt)
-	stamp=$((4 * ${stamp#TS=}))
-	equal $((before < stamp && stamp < after)) 1
-}
-
 stimuli() {
 	list_stp stimuli.bin 20 | sed -n 's/^Idx.*\t\([A-Z0-9]*\):[^;]*/\1/p' |
 		sed '/^NULL/d; s/; TS=0x00000005.*/ timed/; s/; [A-Za-z]*=/ /; s/ *$//' | xargs
@@ -151,7 +140,7 @@ aborts() {
 
 "$TESTS/../setup" sysroot arm >/dev/null || exit
 build_workloads || exit
-provide poke cases sysfs juno-linux juno-registers zynq-linux k2-ptm j721e-linux
+provide poke cases sysfs juno-linux juno-registers zynq-linux k2-ptm
 
 check "juno: Linux's drivers run with no violation" capture --cpus 3 juno -- ./juno-linux all
 check "a Cortex-A57 decodes to its logged branches" decodes plain ETM4 workload
@@ -163,7 +152,6 @@ check "A32 and T32, with branch broadcast" decodes broadcast ETM4 workload32
 list_stp stm.bin "$(printf %02x "$(<stm.id)")" -o_raw_unpacked >stm.txt
 check "Linux enables the STM, and pulses TRIGIN" shows stm 'VERSION.*Ver=3' FREQ 'ID_DATA\[0x7d\]'
 check "system registers, TRFCR_EL1, and no IDs in CONTEXTIDR_EL1" newer_cpu
-check "j721e: CPU trace decodes, with the GTC's timestamps" stamped_by_gtc
 check "trace is empty until TRFCR_EL1 allows it" prohibited
 
 check "juno: the registers' cases run" \

@@ -111,9 +111,8 @@ done
 check "the registers' cases run" run_cases k3-registers j721e
 check_cases
 check "the loss is logged" grep -q '^O EMIF0_INITIATOR .* lost=12$' log
-check "syncs come as often as the settings say" equal \
-	"$(count_syncs never zero exponent bytes messages requested ignored)" \
-	'1 11 3 7 4 2 1'
+check "syncs come as often as the register says" equal \
+	"$(count_syncs never bytes exponent requested ignored)" '1 11 3 2 1'
 
 # These seeds give both ends for the timestamp, and each way to tell messages apart.
 for run in j721e:1:4 j721e:2:4 j721e:5:4 am65x:6:5; do

@@ -40,6 +40,14 @@ void bus_add(struct component *c)
 	*m = (struct monitor *)c;
 }
 
+const char *bus_draw_again(void)
+{
+	if (!monitors[0] || running[0])
+		return "it takes a board whose probes are all stopped";
+	ops(monitors[0])->layout->draw();
+	return NULL;
+}
+
 static void plan(void)
 {
 	due_ns = traffic_due_ns();
@@ -129,14 +137,19 @@ void vboard_cpu_access(const struct vboard_access *access)
 		/* The signals that are not set here stay 0; clearing them is slow. */
 		static struct transaction t;
 
-		if (!(*m)->c.ram_base)
-			continue;
-		t.signal[ADDRESS] = (*m)->c.ram_base + access->ram_offset;
 		t.signal[DIR] = access->write ? DIR_WRITE : DIR_READ;
+		if (!(*m)->c.ram_base ||
+		    !((*m)->c.cpu_directions & BIT(t.signal[DIR])))
+			continue;
+		t.signal[ADDRESS] = access->ram_offset +
+				    (board.settings.ram_alias ?
+					     (*m)->c.ram_base :
+					     board.machine.ram_address);
 		t.signal[BYTECOUNT] = access->bytes;
 		t.signal[DTYPE] = DTYPE_CPU_DATA;
 		t.signal[WAIT] = board.settings.cpu_wait;
-		ops(*m)->from_cpu(&t, access);
+		if (ops(*m)->from_cpu)
+			ops(*m)->from_cpu(&t, access);
 		ops(*m)->observe(*m, &t);
 	}
 	deliver_pulses();

@@ -109,6 +109,7 @@ struct monitor_ops {
 /* bus.c */
 extern u64 bus_now_ns;
 void bus_add(struct component *c);
+const char *bus_draw_again(void);
 void bus_advance(void);
 void bus_update(void);
 const char *bus_pulse(unsigned int line);

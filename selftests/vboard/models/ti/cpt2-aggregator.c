@@ -22,10 +22,12 @@
 #define SYNC_COUNT	    0xfff
 #define SYNC_MODE	    BIT(12)
 #define FLUSH_AUTOMATIC	    BIT(0)
-/* From TI's CTSET2, which has the same STP registers. */
+/* From the register descriptions of Code Composer Studio. */
 #define CONTROL_SYNCEN BIT(2)
+#define SYNC_AT_RESET  0x1780
 #define FLUSH_ASYNCPE  BIT(1)
 #define FLUSH_FORCE    BIT(5)
+#define FEATURES_STP2  1
 
 #define TI_TRACE_ID	  0x30
 #define FIRST_RESERVED_ID 0x70
@@ -38,7 +40,6 @@ struct aggregator {
 	bool enabled, sync_wanted, had_sink;
 	u32 registers[INDEX(STP_FEATURES)], written;
 	struct stp stp;
-	u64 messages_since_sync;
 };
 
 static struct aggregator *to_aggregator(struct component *c)
@@ -50,7 +51,7 @@ static u32 writable_bits(u32 offset)
 {
 	switch (offset) {
 	case STP_TRACE_CONTROL:
-		return CONTROL_TIMESTAMPS | CONTROL_SYNCEN;
+		return CONTROL_TIMESTAMPS;
 	case STP_TRACE_ID:
 		return 0x7f;
 	case STP_SYNC_CONTROL:
@@ -82,7 +83,9 @@ static u32 aggregator_read(struct component *c, u32 offset)
 	if (offset == AGGREGATOR_OWN)
 		return cpt2_read_owner(c);
 	if (offset == STP_FEATURES)
-		return ~cpt2_id(c, 0);
+		return cpt2_layout.stp_version << 4 | FEATURES_STP2;
+	if (offset == STP_TRACE_CONTROL)
+		return REG(aggregator, offset) | CONTROL_SYNCEN;
 	if (writable_bits(offset))
 		return REG(aggregator, offset);
 	refuse_access(c, "read of", offset);
@@ -138,7 +141,6 @@ static void start(struct aggregator *aggregator)
 	aggregator->enabled = true;
 	aggregator->sync_wanted = false;
 	aggregator->had_sink = false;
-	aggregator->messages_since_sync = 0;
 	stp_start(&aggregator->stp, &aggregator->c, cpt2_layout.stp_version,
 		  REG(aggregator, STP_TRACE_ID), 0);
 }
@@ -182,24 +184,14 @@ static void aggregator_write(struct component *c, u32 offset, u32 value)
 	}
 }
 
-/* No formula is published. Arm's STM has a register of the same shape. */
 static bool sync_is_due(const struct aggregator *aggregator)
 {
-	const struct settings *settings = &board.settings;
 	u32 control = REG(aggregator, STP_SYNC_CONTROL);
-	u32 count = control & SYNC_COUNT, exponent = count >> 7;
-	u64 bytes = aggregator->stp.bytes_since_sync;
+	u64 period = control & SYNC_MODE ? 1ULL << (12 + field(control, 8, 4)) :
+					   control & SYNC_COUNT;
 
-	if (aggregator->sync_wanted)
-		return true;
-	if (!count)
-		return settings->sync_zero_bytes &&
-		       bytes >= settings->sync_zero_bytes;
-	if (settings->sync_formula == SYNC_MESSAGES)
-		return aggregator->messages_since_sync >= count;
-	if (settings->sync_formula == SYNC_AS_ARM_STM && control & SYNC_MODE)
-		return bytes >= 1ULL << MIN(MAX(exponent, 12), 27);
-	return bytes >= count;
+	return aggregator->sync_wanted ||
+	       (period && aggregator->stp.bytes_since_sync >= period);
 }
 
 static void send_word(struct aggregator *aggregator, unsigned int master,
@@ -220,7 +212,6 @@ static void send_word(struct aggregator *aggregator, unsigned int master,
 
 	if (sync_is_due(aggregator)) {
 		aggregator->sync_wanted = false;
-		aggregator->messages_since_sync = 0;
 		stp_sync(&aggregator->stp);
 	}
 	stp_send(&aggregator->stp, &packet);
@@ -236,8 +227,15 @@ void aggregator_send(struct component *c, unsigned int master,
 	if (!message->format->words)
 		stp_overflow(&aggregator->stp, master);
 	for (unsigned int i = 0; i < message->format->words; i++)
-		send_word(aggregator, master, message, i);
-	aggregator->messages_since_sync++;
+		if (board.settings.odd_messages != ODD_LENGTHS ||
+		    i == message->format->timestamp_word ||
+		    !__builtin_parityll(message->words[i]))
+			send_word(aggregator, master, message, i);
+}
+
+static void aggregator_reset(struct component *c)
+{
+	REG(to_aggregator(c), STP_SYNC_CONTROL) = SYNC_AT_RESET;
 }
 
 static bool aggregator_enabled(struct component *c)
@@ -294,6 +292,7 @@ const struct model aggregator_model = {
 	.state_bytes = sizeof(struct aggregator),
 	.status_bits = aggregator_status_bits,
 	.management = MANAGE_NOTHING,
+	.reset = aggregator_reset,
 	.read = aggregator_read,
 	.write = aggregator_write,
 	.enabled = aggregator_enabled,

@@ -120,10 +120,11 @@ void probe_observe(struct monitor *m, struct transaction *t)
 	monitor_log_transaction(m, t, take((struct probe *)m, t));
 }
 
-/* The cores' route IDs are not known; these are J721S2's. */
+/* Where the cores' route IDs are not known, they are J721S2's. */
 void probe_from_cpu(struct transaction *t, const struct vboard_access *access)
 {
-	t->signal[ROUTEID] = access->cpu;
+	t->signal[ROUTEID] =
+		access->cpu + (access->write ? 0 : board.read_route_id);
 	t->signal[OPCODE] = access->write ? OPCODE_WRITE : OPCODE_READ;
 	t->signal[PRIV] = access->privileged;
 	t->signal[PABLE] = 1;

@@ -110,6 +110,7 @@ static void draw_cmsideband(u64 *stream)
 	u64 free[FILT_WORDS] = { UINT32_MAX, UINT32_MAX, UINT32_MAX,
 				 UINT32_MAX };
 
+	cpt2_layout.filters[CMSIDEBAND].count = 0;
 	for (unsigned int i = 0; i < WAIT; i++)
 		position_put(&cpt2_layout.filters[i], free, 0);
 	position_draw(stream, &cpt2_layout.filters[CMSIDEBAND],
@@ -146,6 +147,7 @@ static void draw(void)
 		board_refuse("stp-version", "GTC timestamps need 3 or 4");
 	cpt2_layout.marks_timestamps = seed_below(&stream, 2);
 	draw_cmsideband(&stream);
+	cpt2_layout.formats[CPT2_OVERFLOW].words = 0;
 	seed_shuffle(&stream, channels, sizeof(channels));
 	seed_shuffle(&stream, tags, sizeof(tags));
 	for (unsigned int i = 0; i < (merr ? CPT2_OVERFLOW : CPT2_MESSAGES);

@@ -128,6 +128,14 @@ void message_start(struct message *message, const struct format *format)
 
 void message_set(struct message *message, unsigned int index, u128 value)
 {
+	static u128 previous[MAX_FIELDS];
+	u128 plain = value;
+
+	if (board.settings.odd_messages == ODD_GRAY)
+		value ^= value >> 1;
+	else if (board.settings.odd_messages == ODD_DIFFERENCES)
+		value -= previous[index];
+	previous[index] = plain;
 	position_put(&message->format->positions[index], message->words, value);
 }
 

@@ -9,6 +9,15 @@
 #define MAX_WORDS  6
 #define MAX_FIELDS 32
 
+/* Messages that no layout file can describe. */
+enum odd_messages {
+	ODD_NONE,
+	ODD_GRAY,
+	ODD_DIFFERENCES,
+	/* A word without a timestamp is left out if its parity is odd. */
+	ODD_LENGTHS,
+};
+
 struct quantity {
 	const char *name;
 	unsigned int bits;

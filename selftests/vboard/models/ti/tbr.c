@@ -30,6 +30,7 @@
 #define COMPID0	      0xff0
 
 #define STAT_WRAPPED	    BIT(0)
+#define STAT_TRIGGERED	    BIT(1)
 #define STAT_CAPTURE_DONE   BIT(2)
 #define STAT_FORMAT_DONE    BIT(3)
 #define STAT_DRAIN_DONE	    BIT(4)
@@ -82,6 +83,7 @@ static u32 status(const struct tbr *tbr)
 	u32 done = STAT_CAPTURE_DONE | STAT_FORMAT_DONE;
 
 	return (tbr->wrapped ? STAT_WRAPPED : 0) |
+	       (tbr->triggered ? STAT_TRIGGERED : 0) |
 	       (tbr->state != TBR_RUNNING ? done : 0) |
 	       (is_k2(tbr) ? 0 : STAT_DRAIN_DONE) |
 	       (tbr->resetting ? STAT_RESETTING : 0);
@@ -158,6 +160,10 @@ static u32 read_register(struct tbr *tbr, u32 offset)
 {
 	u32 bits, *value = configuration(tbr, offset, &bits);
 
+	if ((offset == RAMRPTR || offset == RAMWPTR) &&
+	    tbr->state == TBR_RUNNING && !is_k2(tbr))
+		violate(&tbr->c.region, "read",
+			"a pointer is read during capture");
 	switch (offset) {
 	case RAMSZ:
 		return __builtin_ctz(tbr->c.ram_bytes / SMALLEST_RAM_BYTES);
@@ -179,7 +185,9 @@ static u32 read_register(struct tbr *tbr, u32 offset)
 	case IRQENABLE_CLR:
 		return tbr->irq_enable;
 	case OPSTAT:
-		return (tbr->opctrl & OPCTRL_FLUSH ? OPSTAT_FLUSHING : 0) |
+		return (tbr->opctrl & OPCTRL_FLUSH || tbr->flushing ?
+				OPSTAT_FLUSHING :
+				0) |
 		       (tbr->state != TBR_RUNNING ? OPSTAT_HALTED : 0);
 	case OPCTRL:
 		return tbr->opctrl;
@@ -298,12 +306,13 @@ static const struct status_bit tbr_status_bits[] = {
 	{},
 };
 
-#define TBR_MODEL                                                          \
-	.state_bytes = sizeof(struct tbr), .status_bits = tbr_status_bits, \
-	.management = MANAGE_LOCK_AND_CLAIMS, .reset = tbr_reset,          \
-	.read = tbr_read, .write = tbr_write, .enabled = tbr_enabled,      \
-	.leave_running = tbr_leave_running, .ready = atb_always_ready,     \
-	.accept = tbr_accept, .leads_to_sink = tbr_leads_to_sink
+#define TBR_MODEL                                                           \
+	.state_bytes = sizeof(struct tbr), .status_bits = tbr_status_bits,  \
+	.management = MANAGE_LOCK_AND_CLAIMS, .reset = tbr_reset,           \
+	.read = tbr_read, .write = tbr_write, .enabled = tbr_enabled,       \
+	.leave_running = tbr_leave_running, .ready = atb_always_ready,      \
+	.accept = tbr_accept, .trigger = tbr_trigger, .resume = tbr_resume, \
+	.leads_to_sink = tbr_leads_to_sink
 
 const struct model tbr_model = {
 	TBR_MODEL,

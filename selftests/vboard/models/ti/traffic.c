@@ -69,6 +69,18 @@ static u64 choose(const struct choices *choices, u64 *noise)
 	return range->low + seed_next(noise) % (range->high - range->low + 1);
 }
 
+static struct monitor *controller_of(const struct script *s)
+{
+	struct monitor *controller = (struct monitor *)s->monitor->c.controller;
+
+	return controller && controller->running ? controller : NULL;
+}
+
+static bool is_seen(const struct script *s)
+{
+	return s->monitor->running || controller_of(s);
+}
+
 static void issue(struct script *s)
 {
 	const struct monitor_ops *ops = s->monitor->c.model->monitor;
@@ -81,14 +93,18 @@ static void issue(struct script *s)
 	t.signal[ADDRESS] &= (1ULL << ops->signals[ADDRESS].bits) - 1;
 	if (ops->from_script)
 		ops->from_script(&t, s->given, s->random ? &noise : NULL);
-	ops->observe(s->monitor, &t);
+	if (controller_of(s))
+		controller_of(s)->c.model->monitor->observe(controller_of(s),
+							    &t);
+	if (s->monitor->running)
+		ops->observe(s->monitor, &t);
 	go_to(s, s->next + 1);
 }
 
 void traffic_issue(void)
 {
 	for (struct script *s = scripts; s->monitor; s++)
-		while (s->monitor->running && s->next_ns <= bus_now_ns)
+		while (is_seen(s) && s->next_ns <= bus_now_ns)
 			issue(s);
 }
 
@@ -97,7 +113,7 @@ u64 traffic_due_ns(void)
 	u64 due_ns = NEVER;
 
 	for (struct script *s = scripts; s->monitor; s++)
-		if (s->monitor->running)
+		if (is_seen(s))
 			due_ns = MIN(due_ns, s->next_ns);
 	return due_ns;
 }
@@ -105,7 +121,7 @@ u64 traffic_due_ns(void)
 void traffic_skip(void)
 {
 	for (struct script *s = scripts; s->monitor; s++) {
-		if (s->monitor->running || s->next_ns > bus_now_ns)
+		if (is_seen(s) || s->next_ns > bus_now_ns)
 			continue;
 		go_to(s, s->every_ns ? (bus_now_ns - s->start_ns) / s->every_ns :
 				       s->count);
