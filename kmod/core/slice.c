@@ -221,7 +221,8 @@ static void slice_begin_for_thread(struct cst_session *session,
 		thread->untraced = true;
 	} else if (!cst_stream_admits(session)) {
 		slice_hold_thread(session, thread, record);
-	} else if (cst_program_load(session, source, thread)) {
+	} else if (IS_ENABLED(CONFIG_PERF_EVENTS) &&
+		   cst_program_load(session, source, thread)) {
 		cst_session_lose(session, CST_LOSS_FAULT, record->slice.tid,
 				 false);
 	} else {
