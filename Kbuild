@@ -9,7 +9,7 @@ cst-core := absence area bind bus bus-setup clock component cpu-setup error even
 cst-arm := coresight cti etb10 etm3 etm3-filter etm4 etm4-filter etm4-options \
 	first-stamp funnel replicator stm tmc tmc-etf tmc-etr tpiu tsgen
 cst-ti := buffer cpt1-plan cpt1-tracer cpt2 cpt2-aggregator cpt2-filter \
-	cpt2-probe etb gtc stm tbr tisci
+	cpt2-probe ddr etb gtc stm tbr tisci
 
 cst-y := $(cst-core:%=kmod/core/%.o) $(cst-arm:%=kmod/arm/%.o) \
 	$(cst-ti:%=kmod/ti/%.o)

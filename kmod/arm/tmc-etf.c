@@ -126,6 +126,7 @@ static int etf_enable(struct cst_component *comp, u32 inputs,
 }
 
 static const struct cst_sink_ops etb_sink_ops = {
+	.stops_by_count = true,
 	.start = etb_start,
 	.level = cst_tmc_level,
 	.has_trigger = cst_tmc_has_trigger,

@@ -123,6 +123,7 @@ static int etr_stop(struct cst_component *comp, struct cst_buffer *buffer,
 }
 
 static const struct cst_sink_ops etr_sink_ops = {
+	.stops_by_count = true,
 	.dma_device = etr_dma_device,
 	.start = etr_start,
 	.level = cst_tmc_level,

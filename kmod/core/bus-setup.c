@@ -150,15 +150,21 @@ static int find_route(struct cst_session *session, struct cst_topology *topo,
 		      const struct cst_bus_args *args, unsigned long *marks,
 		      struct cst_error *err)
 {
+	struct cst_probe *probe;
 	int ret;
 
 	if (!(args->header.flags & CST_BUS_TRACED))
 		return cst_route_parents(session, topo);
+	cst_for_each_probe(probe, session)
+		if (!probe->comp->parent)
+			return cst_fail(
+				err, CST_CAUSE_UNSUPPORTED, probe->comp,
+				"it sends no messages, so it can only be polled");
 	ret = cst_route_find(session, topo, args->sink, true, marks, err);
 	if (ret)
 		return ret;
 	if (session->mode == CST_MODE_STOP_WHEN_FULL &&
-	    session->sink->driver->sink->has_trigger)
+	    session->sink->driver->sink->stops_by_count)
 		return cst_fail(
 			err, CST_CAUSE_UNSUPPORTED, session->sink,
 			"it stops only on a trigger, which a probe cannot send; use circular mode");
@@ -184,6 +190,8 @@ static int bus_session_build(struct cst_session *session, const void *data,
 		return -ENOENT;
 	session->mode = args->mode;
 	session->paused = args->header.flags & CST_BUS_PAUSED;
+	session->polled = !(args->header.flags & CST_BUS_TRACED) ||
+			  (args->header.flags & CST_BUS_ALSO_POLLED);
 	session->probes = kvcalloc(args->probes.count, sizeof(*session->probes),
 				   GFP_KERNEL);
 	if (!session->probes)

@@ -42,7 +42,9 @@ static int probes_disable(struct cst_session *session, struct cst_error *err)
 	await_windows(session);
 	cst_for_each_probe(probe, session) {
 		cst_poller_stop(probe);
-		ret = probe->comp->driver->bus->disable(probe->comp, err) ?: ret;
+		if (probe->comp->driver->bus->disable)
+			ret = probe->comp->driver->bus->disable(probe->comp, err) ?:
+				      ret;
 	}
 	cst_clock_note(session);
 	return ret;
@@ -58,10 +60,13 @@ static int probes_enable(struct cst_session *session, struct cst_error *err)
 				"the last change to the probes failed");
 	cst_clock_note(session);
 	cst_for_each_probe(probe, session) {
-		ret = probe->comp->driver->bus->enable(probe->comp, err);
-		if (ret)
-			return ret;
-		if (!session->sink)
+		if (probe->comp->driver->bus->enable) {
+			ret = probe->comp->driver->bus->enable(probe->comp, err);
+			if (ret)
+				return ret;
+		}
+		if (session->polled &&
+		    probe->info.measure != CST_MEASURE_TRANSACTIONS)
 			cst_poller_start(probe);
 	}
 	return 0;

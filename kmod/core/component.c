@@ -37,6 +37,7 @@ static const struct cst_driver *const drivers[] = {
 	[CST_KIND_SYSREG_ETM] = LISTED_ONLY("system-register trace unit"),
 	[CST_KIND_TRBE] = LISTED_ONLY("TRBE"),
 	[CST_KIND_OTHER] = LISTED_ONLY("kind of component"),
+	[CST_KIND_TI_DDR] = &cst_ti_ddr_driver,
 };
 
 const struct cst_driver *cst_driver_find(u32 kind)

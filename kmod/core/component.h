@@ -122,9 +122,11 @@ struct cst_link_ops {
 /**
  * struct cst_sink_ops - store trace
  * @circular_only: it cannot stop when it is full
+ * @stops_by_count: it stops when full only by counting from a trigger
+ * @level_is_bound: @level is only an upper bound, so it tells nothing of the rate
  * @dma_device: for a sink in system memory, the device to allocate for
  * @start: capture into an empty buffer. In %CST_MODE_STOP_WHEN_FULL, stop when
- *	it is full or, given @has_trigger, its length after the first trigger.
+ *	it is full or, with @stops_by_count, its length after the first trigger.
  *	In the other modes, wrap.
  * @level: optional: how many bytes the running sink has taken in; any context
  * @has_trigger: optional: whether a trigger has come with the trace. It shows only
@@ -141,6 +143,8 @@ struct cst_link_ops {
  */
 struct cst_sink_ops {
 	bool circular_only;
+	bool stops_by_count;
+	bool level_is_bound;
 	struct device *(*dma_device)(struct cst_component *comp);
 	int (*start)(struct cst_component *comp, struct cst_buffer *buffer,
 		     enum cst_mode mode, struct cst_error *err);
@@ -295,6 +299,7 @@ extern const struct cst_driver cst_ti_stm_driver;
 extern const struct cst_driver cst_tbr_driver;
 extern const struct cst_driver cst_ti_etb_driver;
 extern const struct cst_driver cst_gtc_driver;
+extern const struct cst_driver cst_ti_ddr_driver;
 
 __printf(4, 5) int cst_fail(struct cst_error *err, enum cst_cause cause,
 			    const struct cst_component *comp, const char *fmt,

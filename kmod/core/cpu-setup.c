@@ -240,7 +240,7 @@ static int program_sources(struct cst_session *session, struct cst_error *err)
 	int ret;
 
 	if (session->mode == CST_MODE_STOP_WHEN_FULL &&
-	    session->sink->driver->sink->has_trigger &&
+	    session->sink->driver->sink->stops_by_count &&
 	    !(first->desc.features & CST_FEATURE_TRIGGER))
 		return cst_fail(
 			err, CST_CAUSE_UNSUPPORTED, first,

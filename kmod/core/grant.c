@@ -245,13 +245,15 @@ bool cst_stream_is_tight(const struct cst_session *session)
 	return session->stream && READ_ONCE(session->stream->tight);
 }
 
-/* Returns how much the sink has taken in since the grant was given. */
+/* Returns how much the sink is known to have taken in since the grant was given. */
 static size_t grant_measure_rate(struct cst_grant *grant)
 {
 	struct cst_stream *stream = grant->stream;
 	size_t bytes;
 
 	stream_read_level(stream);
+	if (stream_sink(stream)->level_is_bound)
+		return 0;
 	bytes = stream->level - min(stream->level, grant->since_level);
 	stream->peak_rate =
 		max_t(u64, stream->peak_rate,

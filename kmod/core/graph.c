@@ -9,7 +9,7 @@
 
 #include "topology.h"
 
-/* TI's tools expect the first of these, and a TBR takes 0x6f for itself. */
+/* TI's tools expect the first of these, and take 0x6f for a TBR's own. */
 #define FIRST_PARENT_ID 0x40
 #define LAST_PARENT_ID	0x6e
 

@@ -88,7 +88,7 @@ static const struct cst_ioctl device_ioctls[] = {
 	{
 		.cmd = CST_IOC_NEW_BUS_SESSION,
 		CST_ARGS(cst_bus_args, reserved),
-		.flags = CST_BUS_TRACED | CST_BUS_PAUSED,
+		.flags = CST_BUS_TRACED | CST_BUS_PAUSED | CST_BUS_ALSO_POLLED,
 		.open = new_bus_session,
 	},
 	{

@@ -12,6 +12,8 @@
  * That holds if the registers keep the last whole window, which TI does not
  * say. If they run, or the clock rate is wrong, counts change sooner than a
  * window can end, and the poller gives up. A read may clear them.
+ *
+ * A DDR controller's counters have no windows, so the timer makes them.
  */
 #include <linux/ktime.h>
 #include <linux/math64.h>
@@ -29,6 +31,8 @@
 /* Polling takes at most one part in this many of its CPU. */
 #define LOAD_DIVISOR 4
 #define MAX_READS    5
+/* At 25 GB/s, the bytes of this time still fit in 32 bits. */
+#define MAX_UNREAD_NS (150 * NSEC_PER_MSEC)
 
 #define COUNTS_BYTES (CST_NR_COUNTS * sizeof(u32))
 
@@ -194,27 +198,73 @@ static void poll_counts(struct cst_probe *probe, s64 began_ns)
 	memcpy(poller->last, held, COUNTS_BYTES);
 }
 
+/*
+ * A timer that is a few windows late loses no count: those windows get equal shares, and
+ * are marked. After longer a count may have wrapped, so the windows show as missed.
+ */
+static void poll_free_running(struct cst_probe *probe, s64 now_ns)
+{
+	u32 i, counts[CST_NR_COUNTS] = {}, share[CST_NR_COUNTS];
+	struct cst_poller *poller = &probe->poller;
+	u64 left = div64_u64(now_ns - poller->latest_ns, poller->window_ns);
+	u32 flags = left > 1 ? CST_SAMPLE_UNCHECKED : 0;
+
+	if (!left)
+		return;
+	ops_of(probe)->read(probe->comp, counts);
+	if (left > 1 && left * poller->window_ns > MAX_UNREAD_NS) {
+		poller->latest_ns += left * poller->window_ns;
+		poller->next_window += left;
+		return;
+	}
+	for (; left; left--) {
+		for (i = 0; i < CST_NR_COUNTS; i++) {
+			share[i] = counts[i] / (u32)left;
+			counts[i] -= share[i];
+		}
+		poller->latest_ns += poller->window_ns;
+		poller->flags |= flags;
+		emit(probe, share, 0);
+	}
+}
+
 static void poll_once(struct cst_probe *probe)
 {
 	s64 began_ns = ktime_get_raw_ns();
 
 	if (probe->poller.gave_up)
 		return;
-	if (ops_of(probe)->window_ended)
+	if (ops_of(probe)->free_running)
+		poll_free_running(probe, began_ns);
+	else if (ops_of(probe)->window_ended)
 		poll_flag(probe);
 	else
 		poll_counts(probe, began_ns);
 	probe->poller.polled_ns = began_ns;
 }
 
+/* The timer's clock is slewed and the raw one is not, so each wait is worked out anew. */
+static u64 poll_until_window(const struct cst_poller *poller)
+{
+	return max_t(s64,
+		     poller->latest_ns + poller->window_ns - ktime_get_raw_ns(),
+		     NSEC_PER_USEC);
+}
+
 static enum hrtimer_restart poll_timer(struct hrtimer *timer)
 {
 	struct cst_probe *probe =
 		container_of(timer, struct cst_probe, poller.timer);
-
 	u64 period_ns;
 
 	poll_once(probe);
+	if (ops_of(probe)->free_running) {
+		hrtimer_set_expires(timer,
+				    ktime_add_ns(ktime_get(),
+						 poll_until_window(
+							 &probe->poller)));
+		return HRTIMER_RESTART;
+	}
 	period_ns = (ktime_get_raw_ns() - probe->poller.polled_ns) *
 		    probe->session->nr_probes * LOAD_DIVISOR;
 	period_ns =
@@ -249,7 +299,9 @@ void cst_poller_start(struct cst_probe *probe)
 	set_lengths(poller, &probe->info);
 	poller->polled_ns = ktime_get_raw_ns();
 	/* What the probe holds now is from before it was enabled. */
-	if (ops_of(probe)->window_ended)
+	if (ops_of(probe)->free_running)
+		ops_of(probe)->read(probe->comp, stale);
+	else if (ops_of(probe)->window_ended)
 		ops_of(probe)->window_ended(probe->comp);
 	else
 		read_settled(probe, held, stale);

@@ -10,10 +10,12 @@
 
 /**
  * struct cst_probe_ops - a source that watches a bus
+ * @free_running: it has no windows of its own; @read gives what it has counted since
+ *	the last call
  * @program: set the idle probe up. @info comes with the clock and the window
  *	that was asked for, and leaves with what is in force.
- * @enable: begin to measure, and if the session is @traced, to send messages
- * @disable: stop that
+ * @enable: optional: begin to measure, and if the session is @traced, to send messages
+ * @disable: optional: stop that
  * @read: fetch the statistics registers
  * @window_ended: if the probe can tell: whether a window has ended since the
  *	last call
@@ -21,6 +23,7 @@
  * The last two run in a timer's interrupt.
  */
 struct cst_probe_ops {
+	bool free_running;
 	int (*program)(struct cst_component *comp,
 		       const struct cst_probe_desc *desc, bool traced,
 		       struct cst_probe_info *info, struct cst_error *err);

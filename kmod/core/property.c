@@ -47,6 +47,8 @@ static bool value_valid(const struct cst_property_desc *desc)
 	case CST_PROPERTY_DIVIDER:
 	case CST_PROPERTY_PORT_WIDTH:
 		return desc->value >= 1 && desc->value <= 32;
+	case CST_PROPERTY_BURST_BYTES:
+		return desc->value >= 1 && desc->value <= SZ_1K;
 	case CST_PROPERTY_MASTER:
 		return desc->value <= U8_MAX;
 	case CST_PROPERTY_STIMULUS:

@@ -29,7 +29,7 @@ static int read_sink(struct cst_component *sink, struct cst_recover_args *args,
 
 	if (!sink->driver->sink->recover)
 		return cst_fail(err, CST_CAUSE_UNSUPPORTED, sink,
-				"only an ETB's or an ETF's trace outlasts a reset");
+				"only an on-chip buffer's trace outlasts a reset");
 	if (args->bytes < buffer.bytes)
 		return cst_fail(err, CST_CAUSE_REQUEST, sink,
 				"it holds %zu bytes", buffer.bytes);

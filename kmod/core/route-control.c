@@ -112,7 +112,7 @@ static int route_arm(struct cst_session *session, struct cst_error *err)
 	int ret;
 
 	if (session->mode != CST_MODE_STOP_WHEN_FULL ||
-	    !sink->driver->sink->has_trigger)
+	    !sink->driver->sink->stops_by_count)
 		return 0;
 	for (i = 0; i < TRIGGER_TRIES; i++) {
 		ret = cst_component_call(source->comp, do_trigger, source, err);

@@ -302,7 +302,8 @@ int cst_route_parents(struct cst_session *session, struct cst_topology *topo)
 		return -ENOMEM;
 	cst_for_each_probe(probe, session) {
 		parent = probe->comp->parent;
-		if (!__test_and_set_bit(parent - topo->components, added))
+		if (parent &&
+		    !__test_and_set_bit(parent - topo->components, added))
 			add_hop(session, parent, 0, 0);
 	}
 	return 0;

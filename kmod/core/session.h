@@ -95,6 +95,8 @@ struct cst_session {
 	struct cst_source markers;
 	unsigned int nr_probes;
 	struct cst_probe *probes;
+	/* Whether their registers are read, with or without their messages. */
+	bool polled;
 	struct cst_component *counter;
 	/* Without one, where a trace unit tells the time, if this has memory. */
 	struct cst_buffer clock_buffer;

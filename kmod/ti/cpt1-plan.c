@@ -139,7 +139,7 @@ static bool sets_anything(const struct cst_probe_desc *desc)
 {
 	const struct cst_tracer_options *options = &desc->tracer;
 
-	return (desc->flags & ~CST_PROBE_AS_FOUND) || desc->window_us ||
+	return (desc->flags & ~CST_PROBE_AS_FOUND) ||
 	       memchr_inv(&desc->chosen, 0, sizeof(desc->chosen)) ||
 	       memchr_inv(&options->versus, 0, sizeof(options->versus)) ||
 	       options->address_slice || options->priority ||

@@ -2,6 +2,7 @@
 /* The tracer, which watches one slave port. */
 #include <linux/math64.h>
 
+#include "core/session.h"
 #include "cpt1.h"
 
 #define TRACER_REGS_BYTES 128
@@ -127,18 +128,17 @@ static int tracer_program(struct cst_component *comp,
 	info->timestamp_hz = info->clock_hz;
 	info->clock_hz =
 		divider ? div_u64(info->clock_hz * STM_DIVIDER, divider) : 0;
-	if (as_found) {
-		info->window_cycles = desc->window_cycles;
-	} else {
+	if (!as_found)
 		info->access = desc->chosen.access ?:
 				       CST_ACCESS_READ | CST_ACCESS_WRITE;
-		/* The short default, as the counts may have only 24 bits. */
+	/* The short default, as the counts may have only 24 bits. */
+	if (!as_found || desc->window_cycles ||
+	    (desc->window_us && info->clock_hz))
 		ret = cst_probe_window(comp, desc, true, 1, U32_MAX, info, err);
-	}
 	if (!ret)
 		ret = cst_cpt1_plan(comp, desc, traced, info->window_cycles,
 				    &tracer->plan, err);
-	if (!ret && !traced)
+	if (!ret && comp->owner->polled)
 		ret = find_counters(comp, err);
 	if (!ret && !as_found)
 		ret = tracer_own(comp, err);

@@ -13,10 +13,7 @@
 #define STP_FLUSH_CONTROL   0x114
 #define STP_AUTO_FLUSH	    BIT(0)
 
-/*
- * The reset value in TI's header. TI's driver writes the mode bit and a count
- * of 0 instead, whose meaning is not public.
- */
+/* With the mode bit clear, a sync every so many bytes: several fit the smallest TBR. */
 #define STP_SYNC_COUNT 0x780
 
 static int aggregator_probe(struct cst_component *comp, struct cst_error *err)

@@ -3,6 +3,7 @@
 #include <linux/kernel.h>
 
 #include "core/field.h"
+#include "core/session.h"
 #include "cpt2.h"
 
 #define PROBE_FUNCTION	    0x282
@@ -85,8 +86,13 @@ static int probe_enable(struct cst_component *comp, struct cst_error *err)
 	if (ret)
 		return ret;
 	cst_cs_write(comp, PROBE_CNTL, cst_cs_read(comp, PROBE_CNTL) | PROBE_ON);
-	return cst_cs_wait(comp, PROBE_CNTL, PROBE_ON, PROBE_ON,
-			   "it to start (PROBE_CNTL)", err);
+	ret = cst_cs_wait(comp, PROBE_CNTL, PROBE_ON, PROBE_ON,
+			  "it to start (PROBE_CNTL)", err);
+	if (ret)
+		return ret;
+	/* One that does not run would count nothing, and look like an idle bus. */
+	return cst_cs_wait(comp, PROBE_STATUS, PROBE_STATUS_BUSY,
+			   PROBE_STATUS_BUSY, "it to start (PROBE_STATUS)", err);
 }
 
 static int probe_claim(struct cst_component *comp, struct cst_error *err)
@@ -201,7 +207,7 @@ static int probe_program(struct cst_component *comp,
 				       MAX_WINDOW, info, err);
 	if (!ret)
 		ret = cst_cpt2_build_filters(comp, desc, info, &filters, err);
-	if (!ret && !traced)
+	if (!ret && comp->owner->polled)
 		ret = find_counters(comp, desc->measure, err);
 	if (ret)
 		return ret;

@@ -59,13 +59,29 @@ static int etb_start(struct cst_component *comp, struct cst_buffer *buffer,
 	return cst_ti_buffer_capture(comp, err);
 }
 
+static void etb_read(struct cst_component *comp, struct cst_buffer *buffer,
+		     struct cst_contents *contents)
+{
+	bool wrapped = cst_cs_read(comp, TI_STAT) & TI_STAT_WRAPPED;
+	u32 depth = buffer->bytes / 4,
+	    end = cst_cs_read(comp, TI_RAMWPTR) % depth;
+	struct cst_ti_buffer *ti = comp->priv;
+	u32 first = wrapped && !ti->stop_when_full ? end : 0;
+
+	if (wrapped)
+		cst_cs_write(comp, TI_RAMRPTR, first);
+	cst_ti_buffer_copy(comp, first, wrapped ? depth : end, buffer, contents);
+	contents->wrapped = wrapped && !ti->stop_when_full;
+	contents->filled = wrapped && ti->stop_when_full;
+}
+
 static int etb_stop(struct cst_component *comp, struct cst_buffer *buffer,
 		    struct cst_contents *contents, struct cst_error *err)
 {
 	int ret = cst_ti_buffer_halt(comp, err);
 
 	if (!(cst_cs_read(comp, TI_CTRL) & TI_CTRL_ENBL))
-		cst_ti_buffer_read(comp, false, buffer, contents);
+		etb_read(comp, buffer, contents);
 	return ret;
 }
 

@@ -183,7 +183,8 @@ TEST_F(bus, a_full_buffer_stops_the_session)
 	ASSERT_EQ(1, poll(&polled, 1, 60000));
 	EXPECT_EQ(CST_STATE_STOPPED, session_state(&self->session));
 	drained = session_drain(&self->session);
-	EXPECT_EQ(self->session.control->data_bytes, drained->bytes);
+	/* Where the pointer does not wrap, the last frame may not have been written. */
+	EXPECT_GE(16, self->session.control->data_bytes - drained->bytes);
 	EXPECT_EQ(1, drained->losses[CST_LOSS_FULL]);
 }
 

@@ -140,9 +140,9 @@ struct cst_array {
  * @CST_KIND_TSGEN: the control frame of a timestamp generator
  * @CST_KIND_SYSREG_ETM: a trace unit that has only system registers
  * @CST_KIND_TRBE: the CPUs' own trace buffers
- * @CST_KIND_OTHER: anything else
- *
- * The last three are listed and never touched, and no route leads through them.
+ * @CST_KIND_OTHER: anything else. This and the two before it are listed and never
+ *	touched, and no route leads through them.
+ * @CST_KIND_TI_DDR: the counters of a K3 DDR controller, which are polled as a probe
  */
 enum cst_kind {
 	CST_KIND_ETM4 = 1,
@@ -170,6 +170,7 @@ enum cst_kind {
 	CST_KIND_SYSREG_ETM,
 	CST_KIND_TRBE,
 	CST_KIND_OTHER,
+	CST_KIND_TI_DDR,
 };
 
 /**
@@ -277,6 +278,7 @@ struct cst_link_desc {
  * @CST_PROPERTY_QUIRKS: &enum cst_quirk bits
  * @CST_PROPERTY_RECEIVER: 1 if a receiver is connected to a trace port. A port
  *	without one can stall the trace bus, so no session may send to it.
+ * @CST_PROPERTY_BURST_BYTES: how many bytes one command of a DDR controller moves
  *
  * A probe or tracer has the power of the component that it feeds, and that
  * one's other properties unless it has its own.
@@ -296,6 +298,7 @@ enum cst_property_key {
 	CST_PROPERTY_CTI_FLUSH,
 	CST_PROPERTY_QUIRKS,
 	CST_PROPERTY_RECEIVER,
+	CST_PROPERTY_BURST_BYTES,
 };
 
 /**

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
 /*
- * Sessions of bus probes: TI's CP Tracer 2 probes, and CP Tracer 1 tracers.
+ * Sessions of bus probes: TI's CP Tracer 2 probes, CP Tracer 1 tracers, and the counters
+ * of K3's DDR controllers, whose cycles are nanoseconds.
  *
  * Their descriptors take the ioctls of any session. A stop or a pause first
  * waits for the windows in progress to end, for at most a quarter of a second.
@@ -102,7 +103,7 @@ enum cst_attribute {
  * @CST_PROBE_RANGE: only addresses in the range
  * @CST_PROBE_EXCLUDE: with %CST_PROBE_RANGE, only those outside it instead
  * @CST_PROBE_AS_FOUND: other software has set the tracer up, so only switch
- *	its export. @window_cycles then states its window, if that is known.
+ *	its export. Its window, if one is given, is taken to be that.
  * @CST_PROBE_TRIGGER_IN: EMU0 starts the tracer and EMU1 stops it
  * @CST_PROBE_TRIGGER_EMU0: a chosen transaction drives EMU0
  * @CST_PROBE_TRIGGER_EMU1: or EMU1
@@ -182,10 +183,12 @@ struct cst_probe_desc {
  * @CST_BUS_TRACED: as messages, through a sink. Otherwise a timer reads the
  *	probes' registers into &struct cst_record_sample records.
  * @CST_BUS_PAUSED: begin paused
+ * @CST_BUS_ALSO_POLLED: with %CST_BUS_TRACED, statistics come both ways
  */
 enum cst_bus_flags {
 	CST_BUS_TRACED = 1 << 0,
 	CST_BUS_PAUSED = 1 << 1,
+	CST_BUS_ALSO_POLLED = 1 << 2,
 };
 
 /**
