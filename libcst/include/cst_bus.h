@@ -182,6 +182,7 @@ enum cst_event_value {
  * @time: a timestamp; for a polled sample, CLOCK_MONOTONIC in nanoseconds
  * @offset: where in its stream it ends
  * @known: a bit for each of the @values that the layout and the stream gave
+ * @withheld: a bit for each that a measured layout has, but cannot vouch for in this message
  * @values: see &enum cst_bus_record_type
  */
 struct cst_bus_record {
@@ -192,6 +193,7 @@ struct cst_bus_record {
 	uint64_t time;
 	uint64_t offset;
 	uint32_t known;
+	uint32_t withheld;
 	uint64_t values[CST_NR_VALUES];
 };
 

@@ -6,7 +6,7 @@
 
 #include "message.h"
 
-/* A TBR puts a counter of its own under this ID, the last that a source has. */
+/* With TI's settings, and in format 1, a TBR puts a counter of its own under this ID. */
 #define TBR_SEQUENCE_ID 0x6f
 
 struct stream {

@@ -17,11 +17,15 @@ enum shape_key {
 	TAG,
 	TAG_VALUE,
 	SID,
-	PACKET
+	PACKET,
+	STANDING,
+	FIXED,
+	ALIKE,
 };
 
 static const char *const shape_keys[] = {
-	"words", "timestamp", "channel", "tag", "tag_value", "sid", "packet",
+	"words", "timestamp", "channel",  "tag",   "tag_value",
+	"sid",	 "packet",    "standing", "fixed", "alike",
 };
 
 static bool is_cpt1(const struct cst_layout *layout)
@@ -87,7 +91,9 @@ static const char *message_key(const struct cst_layout *layout,
 	for (i = 0; i < CST_NR_VALUES; i++)
 		if (kind->fields[i] && !index--)
 			return kind->fields[i];
-	return NULL;
+	return !is_cpt1(layout) && index <= ALIKE - STANDING ?
+		       shape_keys[STANDING + index] :
+		       NULL;
 }
 
 const char *cst_layout_name(const struct cst_layout *layout,
@@ -157,8 +163,13 @@ static const char *set_message(struct message *message, const char *key,
 
 	for (i = 0; i < CST_NR_VALUES; i++)
 		if (message->kind->fields[i] == key)
-			return cst_position_parse(&message->fields[i], text,
-						  false);
+			return cst_measured_parse_field(message, i, text);
+	if (key == shape_keys[FIXED])
+		return cst_measured_parse_fixed(&message->familiar, text);
+	if (key == shape_keys[ALIKE])
+		return cst_measured_parse_alike(&message->familiar, text);
+	if (key == shape_keys[STANDING])
+		return strcasecmp(text, "measured") ? "expected measured" : NULL;
 	if (key == shape_keys[WORDS])
 		return set_words(message, text);
 	if (key == shape_keys[TIMESTAMP])

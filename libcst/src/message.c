@@ -88,13 +88,22 @@ static void emit_message(struct assembler *as, struct partial *partial)
 		.id = id_of_master(as, partial),
 		.time = partial->time,
 	};
+	bool familiar =
+		cst_measured_is_familiar(&message->familiar, partial->words);
 	unsigned int i;
 
 	for (i = 0; i < CST_NR_VALUES; i++) {
 		if (!message->fields[i].nr_pieces)
 			continue;
+		if (message->parts[i].bits && !familiar) {
+			record.withheld |= 1U << i;
+			continue;
+		}
 		record.values[i] = cst_position_get(&message->fields[i],
 						    partial->words, 0);
+		if (message->parts[i].bits)
+			record.values[i] = cst_measured_value(&message->parts[i],
+							      record.values[i]);
 		record.known |= 1U << i;
 	}
 	if (record.type == CST_BUS_ACCESS_STATUS && record.known) {

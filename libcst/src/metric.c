@@ -23,6 +23,7 @@ void cst_bus_record_of_sample(struct cst_bus_record *record,
 	record->id = info->id;
 	record->time = sample->end_ns;
 	record->offset = 0;
+	record->withheld = 0;
 	record->known = (2U << last) - 1;
 	for (i = 0; i < CST_NR_VALUES; i++)
 		record->values[i] = i <= last ? sample->counts[i] : 0;

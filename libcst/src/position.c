@@ -10,7 +10,7 @@
 #define MAX_FIELD_BITS	    128
 #define MAX_REGISTER_OFFSET 0xffc
 
-static bool skip(const char **text, char wanted)
+bool cst_text_skip(const char **text, char wanted)
 {
 	*text += strspn(*text, " \t");
 	if (**text != wanted)
@@ -38,8 +38,10 @@ static const char *parse_piece(struct cst_piece *piece, const char **text,
 {
 	uint64_t index, msb, lsb;
 
-	if (!cst_number_parse(text, UINT64_MAX, &index) || !skip(text, ':') ||
-	    !cst_number_parse(text, UINT64_MAX, &msb) || !skip(text, ':') ||
+	if (!cst_number_parse(text, UINT64_MAX, &index) ||
+	    !cst_text_skip(text, ':') ||
+	    !cst_number_parse(text, UINT64_MAX, &msb) ||
+	    !cst_text_skip(text, ':') ||
 	    !cst_number_parse(text, UINT64_MAX, &lsb))
 		return in_register ? "expected OFFSET:MSB:LSB" :
 				     "expected WORD:MSB:LSB";
@@ -54,7 +56,7 @@ static const char *parse_piece(struct cst_piece *piece, const char **text,
 	return NULL;
 }
 
-static unsigned int width_of(const struct cst_field_desc *field)
+unsigned int cst_position_width(const struct cst_field_desc *field)
 {
 	unsigned int i, width = 0;
 
@@ -66,7 +68,7 @@ static unsigned int width_of(const struct cst_field_desc *field)
 const char *cst_position_parse(struct cst_field_desc *field, const char *text,
 			       bool in_register)
 {
-	struct cst_field_desc parsed = { .flags = skip(&text, '!') ?
+	struct cst_field_desc parsed = { .flags = cst_text_skip(&text, '!') ?
 							  CST_FIELD_INVERTED :
 							  0 };
 	const char *fault;
@@ -78,10 +80,10 @@ const char *cst_position_parse(struct cst_field_desc *field, const char *text,
 				    in_register);
 		if (fault)
 			return fault;
-	} while (skip(&text, ','));
+	} while (cst_text_skip(&text, ','));
 	if (*text)
 		return "expected a comma between pieces";
-	if (width_of(&parsed) > MAX_FIELD_BITS)
+	if (cst_position_width(&parsed) > MAX_FIELD_BITS)
 		return "a field has at most 128 bits";
 	*field = parsed;
 	return NULL;

@@ -178,6 +178,53 @@ static void wrong_entries_are_refused(void **state)
 	cst_layout_free(layout);
 }
 
+static void a_measured_field_is_given_only_for_familiar_messages(void **state)
+{
+	struct bench bench;
+
+	begin(&bench, true, 0);
+	set(&bench, "throughput", "bytes", "0:1:0 gives 0x50 else 0x100");
+	set(&bench, "throughput", "fixed", "0x8000/0xc000");
+	set(&bench, "throughput", "alike", "0:0=!1:4");
+	word(&bench, 16, 0x8001, 0);
+	word(&bench, 32, 0xfe000000, 1);
+	/* A fixed bit differs, and then two that were opposites. */
+	word(&bench, 16, 0xc001, 0);
+	word(&bench, 32, 0xfe000000, 2);
+	word(&bench, 16, 0x8001, 0);
+	word(&bench, 32, 0xfe000010, 3);
+	end(&bench, 3);
+	assert_int_equal(bench.records[0].known, 3);
+	assert_int_equal(bench.records[0].values[CST_THROUGHPUT_BYTES], 0x110);
+	assert_int_equal(bench.records[1].known, 1 << CST_THROUGHPUT_MATCHED);
+	assert_int_equal(bench.records[1].withheld, 1 << CST_THROUGHPUT_BYTES);
+	assert_int_equal(bench.records[2].withheld, 1 << CST_THROUGHPUT_BYTES);
+	assert_int_equal(bench.records[2].values[CST_THROUGHPUT_MATCHED], 1);
+}
+
+static void wrong_measurements_are_refused(void **state)
+{
+	static const char *const entries[][2] = {
+		{ "bytes", "0:1:0 gives 7 else 0" },
+		{ "bytes", "0:1:0 gives 3 else 1" },
+		{ "bytes", "0:1:0 gives 3" },
+		{ "fixed", "1" },
+		{ "fixed", "0/0, 0/0, 0/0, 0/0, 0/0, 0/0, 0/0" },
+		{ "alike", "0:1=6:1" },
+		{ "alike", "0:1=0:2 0:3=0:4" },
+		{ "standing", "guessed" },
+	};
+	struct cst_layout *layout = cst_layout_new(CST_KIND_CPT2_PROBE);
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(entries); i++)
+		assert_int_equal(cst_layout_set(layout, "throughput",
+						entries[i][0], entries[i][1],
+						NULL),
+				 -EINVAL);
+	cst_layout_free(layout);
+}
+
 /* The one decoded record that TI's guide shows. */
 static void the_rate_of_the_guide(void **state)
 {
@@ -204,6 +251,9 @@ int main(void)
 		cmocka_unit_test(raw_messages_part_at_their_timestamps),
 		cmocka_unit_test(records_cost_no_allocation),
 		cmocka_unit_test(wrong_entries_are_refused),
+		cmocka_unit_test(
+			a_measured_field_is_given_only_for_familiar_messages),
+		cmocka_unit_test(wrong_measurements_are_refused),
 		cmocka_unit_test(the_rate_of_the_guide),
 	};
 
