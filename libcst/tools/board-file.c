@@ -61,7 +61,7 @@ static int check_keys(const struct ini *ini, const struct ini_section *section)
 		    !is_property(entry->key) && output_port(entry->key) < 0)
 			return ini_fail(
 				ini, entry->line,
-				"unknown key \"%s\"; expected kind, address, cpu, mpidr, out, outN, about, power, clock, divider, master, stimulus, ports, width, receiver, event, flush or quirks",
+				"unknown key \"%s\"; expected kind, address, cpu, mpidr, out, outN, about, power, clock, divider, master, stimulus, ports, width, burst, receiver, event, flush or quirks",
 				entry->key);
 	}
 	return 0;

@@ -126,6 +126,8 @@ static const struct syntax syntaxes[] = {
 	{ "ports", parse_flag, "unknown", CST_PROPERTY_PORTS_UNKNOWN },
 	{ "width", parse_plain, "a number from 1 to 32",
 	  CST_PROPERTY_PORT_WIDTH, 1, 32 },
+	{ "burst", parse_plain, "a number of bytes from 1 to 1024",
+	  CST_PROPERTY_BURST_BYTES, 1, 1024 },
 	{ "receiver", parse_flag, "yes", CST_PROPERTY_RECEIVER },
 	{ "event", parse_wire,
 	  "NAME:INPUT of a described trace unit, with spaces between",

@@ -153,7 +153,7 @@ static int explain_hang(struct survey *survey, unsigned int index)
 	part_note(survey->board, index,
 		  "the board went down when cst read %s, at %#llx: the address is wrong, its clock or power is off, or secure firmware guards it",
 		  comp->name, comp->address);
-	if (survey->on_route[index])
+	if (survey->on_route[index] && !(survey->flags & CST_TOPOLOGY_PARTIAL))
 		return fail("mend that, or correct a copy of the board file; to try again, take the address out of %s",
 			    survey->journal.path);
 	note("%s is left out; to try again, take the address out of %s",

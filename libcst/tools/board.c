@@ -193,3 +193,15 @@ const char *board_text(const struct board *board, const char *section,
 
 	return entry ? entry->value : NULL;
 }
+
+bool board_has_ddr_probe(const struct board *board, const char *name)
+{
+	char *list = copy_text(board_text(board, "board", "probes") ?: "");
+	char *word, *rest = list;
+	bool found = false;
+
+	while (!found && (word = strsep(&rest, " ,")))
+		found = !strcasecmp(word, name);
+	free(list);
+	return found;
+}

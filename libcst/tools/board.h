@@ -62,6 +62,11 @@ void board_free(struct board *board);
 const char *board_text(const struct board *board, const char *section,
 		       const char *key);
 
+/* The name for the probes that a board file lists under "probes". */
+#define DDR_PROBES "ddr"
+/* @board may be NULL. */
+bool board_has_ddr_probe(const struct board *board, const char *name);
+
 /* The path of a shipped file, less its ".ini", for the caller to free. */
 char *shipped_path(const char *name);
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "bus-input.h"
+#include "topology.h"
 
 static const struct {
 	const char *key;
@@ -65,9 +66,11 @@ static void read_probe(struct bus_input *input, json_object *object)
 		input->decoder_flags |= CST_BUS_STP1;
 		info.trace_id = 0;
 	}
-	input->kind = info.kind;
+	input->kind = info.kind == CST_KIND_TI_DDR ? CST_KIND_CPT2_PROBE :
+						     info.kind;
 	probe = bus_input_add_probe(input, &info);
 	probe->divider = get_number(object, "divider");
+	probe->is_ddr = get_bool(object, "ddr");
 	probe->expected = true;
 }
 
@@ -130,6 +133,29 @@ static int read_samples(struct bus_input *input)
 	return 0;
 }
 
+static bool is_probe_of(const struct board *board, const struct bus_probe *probe)
+{
+	int index = cst_topology_find(board->topo, probe->info.name);
+	struct cst_probe_info info;
+
+	return index >= 0 && topology_probe_info(board->topo, index, &info) &&
+	       info.id == probe->info.id;
+}
+
+/* A capture may have been brought here from another chip. */
+int bus_input_add_learnt(struct bus_input *input)
+{
+	struct board *board = layout_is_learnt() ? board_of_machine() : NULL;
+	bool same_chip = board;
+	int ret;
+
+	vec_for_each(probe, &input->probes)
+		same_chip = same_chip && is_probe_of(board, *probe);
+	ret = same_chip ? layout_add_learnt(&input->layout, board) : 0;
+	board_free(board);
+	return ret;
+}
+
 int bus_capture_open(struct bus_input *input, const char *path)
 {
 	json_object *bus, *probe;
@@ -166,7 +192,9 @@ int bus_capture_open(struct bus_input *input, const char *path)
 	}
 	if (get_bool(bus, "port"))
 		input->decoder_flags |= CST_FRAMES_FROM_PORT;
-	return layout_load(&input->layout, input->kind,
-			   get_member(bus, "layout", json_type_object),
-			   input->hints.layout);
+	if (layout_load(&input->layout, input->kind,
+			get_member(bus, "layout", json_type_object),
+			input->hints.layout))
+		return -1;
+	return input->polled ? 0 : bus_input_add_learnt(input);
 }

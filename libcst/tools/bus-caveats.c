@@ -10,24 +10,78 @@
 #define SPACING_TOLERANCE 1.3
 #define MIN_SPACINGS	  5
 
+#define NAMES_SHOWN 3
+
+/* One kind of warning, with the words for the first probe that has it. */
+struct warning {
+	const char *fmt;
+	char text[512];
+	bool all_alike;
+	DECLARE_VEC(const char *) names;
+};
+
+struct warnings {
+	struct warning *items;
+	size_t count;
+	size_t room;
+};
+
 struct listener {
-	caveat_fn *fn;
-	void *context;
+	struct warnings *warnings;
 	const struct bus_probe *probe;
 };
 
 PRINTF(2)
 static void warn(const struct listener *listener, const char *fmt, ...)
 {
-	char text[512];
-	int length = snprintf(text, sizeof(text),
-			      "%s: ", listener->probe->info.name);
+	struct warning *warning = NULL, new = { fmt, "", true };
 	va_list args;
 
 	va_start(args, fmt);
-	vsnprintf(text + length, sizeof(text) - length, fmt, args);
+	vsnprintf(new.text, sizeof(new.text), fmt, args);
 	va_end(args);
-	listener->fn(text, listener->context);
+	vec_for_each(other, listener->warnings)
+		if (other->fmt == fmt)
+			warning = other;
+	if (!warning) {
+		warning = vec_push(listener->warnings);
+		*warning = new;
+	}
+	warning->all_alike &= !strcmp(warning->text, new.text);
+	if (!warning->names.count ||
+	    *vec_last(&warning->names) != listener->probe->info.name)
+		*vec_push(&warning->names) = listener->probe->info.name;
+}
+
+static void print_names(FILE *out, const struct warning *warning, size_t first)
+{
+	size_t i, end = MIN(warning->names.count, first + NAMES_SHOWN);
+
+	for (i = first; i < end; i++)
+		fprintf(out, "%s%s", i > first ? ", " : "",
+			warning->names.items[i]);
+	if (end < warning->names.count)
+		fprintf(out, " and %zu more", warning->names.count - end);
+}
+
+static void pass_on(const struct warning *warning, caveat_fn *fn, void *context)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = must(open_memstream(&text, &size));
+
+	if (warning->all_alike)
+		print_names(out, warning, 0);
+	else
+		fputs(warning->names.items[0], out);
+	fprintf(out, ": %s", warning->text);
+	if (!warning->all_alike && warning->names.count > 1) {
+		fputs(". Likewise ", out);
+		print_names(out, warning, 1);
+	}
+	fclose(out);
+	fn(must(text), context);
+	free(text);
 }
 
 static int compare_reals(const void *a, const void *b)
@@ -88,7 +142,7 @@ static void warn_of_raw(const struct bus_input *input,
 	else
 		warn(listener,
 		     "%" PRIu64
-		     " messages are shown raw, since they do not fit the layout's [%s]",
+		     " messages are shown raw, since they do not fit the layout's [%s]; if it has no [overflow], they may be where messages were lost",
 		     count, sections[measure]);
 }
 
@@ -101,6 +155,11 @@ static void warn_of_windows(const struct bus_input *input,
 	if (listener->probe->changes_only)
 		warn(listener,
 		     "its clock is unknown, so only windows that differ from the one before are counted, and cst cannot tell their share, their rate or that they are whole; add \"clock\" to the board file, and record again");
+	else if (totals->unchecked && info->kind == CST_KIND_TI_DDR)
+		warn(listener,
+		     "%" PRIu64
+		     " windows were read late, and have equal shares of what was counted meanwhile",
+		     totals->unchecked);
 	else if (totals->unchecked)
 		warn(listener,
 		     "%" PRIu64
@@ -120,6 +179,22 @@ static void warn_of_windows(const struct bus_input *input,
 	check_clock(input, listener);
 }
 
+static void warn_of_file(const struct listener *listener)
+{
+	const struct bus_probe *probe = listener->probe;
+
+	if (probe->totals.uncounted && probe->totals.windows)
+		warn(listener,
+		     "%" PRIu64
+		     " windows have TI's metrics and no counts, so only --rows has them",
+		     probe->totals.uncounted);
+	if (probe->progress.unread)
+		warn(listener,
+		     "%" PRIu64
+		     " rows are neither counts nor metrics of a window, and cst does not read them",
+		     probe->progress.unread);
+}
+
 /* Aggregators reuse masters, and a raw dump does not say which one it is of. */
 static void warn_of_namesakes(const struct bus_input *input,
 			      const struct listener *listener)
@@ -134,16 +209,26 @@ static void warn_of_namesakes(const struct bus_input *input,
 
 void bus_caveats(const struct bus_input *input, caveat_fn *fn, void *context)
 {
-	vec_for_each(probe, &input->probes) {
-		struct listener listener = { fn, context, *probe };
+	struct warnings warnings = {};
 
+	vec_for_each(probe, &input->probes) {
+		struct listener listener = { &warnings, *probe };
+
+		if ((*probe)->left_out)
+			continue;
 		if ((*probe)->totals.records[CST_BUS_RAW])
 			warn_of_raw(input, &listener);
 		if ((*probe)->totals.windows)
 			warn_of_windows(input, &listener);
+		warn_of_file(&listener);
 		if ((*probe)->progress.seen && !input->hints.like)
 			warn_of_namesakes(input, &listener);
 	}
+	vec_for_each(warning, &warnings) {
+		pass_on(warning, fn, context);
+		free(warning->names.items);
+	}
+	free(warnings.items);
 }
 
 static void note_caveat(const char *text, void *context)
@@ -175,10 +260,11 @@ int bus_totals_conclude(const struct bus_input *input)
 
 	bus_caveats(input, note_caveat, NULL);
 	vec_for_each(probe, &input->probes) {
-		if ((*probe)->unlatched)
+		if ((*probe)->unlatched && !(*probe)->left_out && !unlatched) {
 			note("%s: %s", (*probe)->info.name,
 			     loss_meaning(LOSS_UNLATCHED));
-		unlatched |= (*probe)->unlatched;
+			unlatched = true;
+		}
 		seen |= (*probe)->progress.seen;
 	}
 	if (unlatched)

@@ -16,51 +16,68 @@ const struct column common_columns[] = {
 
 #define BANDWIDTH { "mb_per_s", FROM_MEGA_METRIC, CST_METRIC_BYTES_PER_S,      \
 	"bandwidth, in 10^6 bytes a second. A window of N may last N + 1 cycles; cst cannot tell, and divides by N", \
-	"Bandwidth (MB/s)" }
+	"Bandwidth (MB/s)", "Bandwidth", "MB/s", "MB/s" }
 #define SIZE { "average_bytes", FROM_METRIC, CST_METRIC_AVERAGE_BYTES,         \
-	"bytes in the average transaction", "Average access size (bytes)" }
+	"bytes in the average transaction", "Average access size (bytes)", \
+	"Average size", "bytes", "avg bytes" }
 #define LATENCY { "average_wait", FROM_METRIC, CST_METRIC_AVERAGE_WAIT_CYCLES, \
-	"cycles that the average transaction waited", "Average latency (cycles)" }
+	"cycles that the average transaction waited", "Average latency (cycles)", \
+	"Average wait", UNIT_CYCLES, "avg wait" }
 
 static const struct column throughput[] = {
-	{ "bytes", FROM_COUNT, CST_THROUGHPUT_BYTES, "bytes that passed the filters" },
+	{ "bytes", FROM_COUNT, CST_THROUGHPUT_BYTES, "bytes that passed the filters",
+	  NULL, "Traffic", "bytes", "bytes" },
 	BANDWIDTH,
 	{ "matched", FROM_COUNT, CST_THROUGHPUT_MATCHED,
-	  "transactions that passed them", "Matched transactions in a window" },
+	  "transactions that passed them", "Matched transactions in a window",
+	  "Transactions", "that passed the filters", "transactions" },
 	SIZE, {},
 };
 
 static const struct column latency[] = {
 	{ "tracked", FROM_COUNT, CST_LATENCY_TRACKED,
-	  "all transactions that the probe saw", "Tracked transactions in a window" },
+	  "all transactions that the probe saw", "Tracked transactions in a window",
+	  "Transactions", "of any kind" },
 	{ "matched", FROM_COUNT, CST_LATENCY_MATCHED,
-	  "those that passed the filters", "Matched transactions in a window" },
+	  "those that passed the filters", "Matched transactions in a window",
+	  "Of those", "passed the filters", "transactions" },
 	{ "max_wait", FROM_COUNT, CST_LATENCY_MAX_WAIT,
-	  "the longest wait, presumably in cycles", "Longest wait (cycles)" },
+	  "the longest wait, presumably in cycles", "Longest wait (cycles)",
+	  "Longest wait", UNIT_CYCLES, "longest wait" },
 	{ "total_wait", FROM_COUNT, CST_LATENCY_TOTAL_WAIT,
-	  "the sum of the waits", "Total wait in a window (cycles)" },
+	  "the sum of the waits", "Total wait in a window (cycles)",
+	  "Sum of the waits", UNIT_CYCLES },
 	{ "credit_wait", FROM_COUNT, CST_LATENCY_CREDIT_WAIT,
-	  "the wait for credit, on buses that have it", "Credit wait in a window (cycles)" },
+	  "the wait for credit, on buses that have it", "Credit wait in a window (cycles)",
+	  "Wait for credit", UNIT_CYCLES },
 	LATENCY, {},
 };
 
 static const struct column tracer[] = {
-	{ "bytes", FROM_COUNT, CST_TRACER_BYTES, "bytes of the chosen initiators" },
+	{ "bytes", FROM_COUNT, CST_TRACER_BYTES, "bytes of the chosen initiators",
+	  NULL, "Traffic", "bytes of the chosen initiators", "bytes" },
 	{ "versus_bytes", FROM_COUNT, CST_TRACER_VERSUS_BYTES,
-	  "bytes of all initiators, or of those in --versus" },
-	{ "wait", FROM_COUNT, CST_TRACER_WAIT, "cycles that all requests waited to be accepted" },
-	{ "grants", FROM_COUNT, CST_TRACER_GRANTS, "all transactions" },
+	  "bytes of all initiators, or of those in --versus",
+	  NULL, "Second counter", "bytes of all initiators, or of --versus" },
+	{ "wait", FROM_COUNT, CST_TRACER_WAIT, "cycles that all requests waited to be accepted",
+	  NULL, "Sum of the waits", UNIT_CYCLES },
+	{ "grants", FROM_COUNT, CST_TRACER_GRANTS, "all transactions",
+	  NULL, "Transactions", "of all initiators", "transactions" },
 	BANDWIDTH,
 	{ "versus_mb_per_s", FROM_MEGA_METRIC, CST_METRIC_VERSUS_BYTES_PER_S,
-	  "the same of versus_bytes", "Bandwidth of the second counter (MB/s)" },
+	  "the same of versus_bytes", "Bandwidth of the second counter (MB/s)",
+	  "Second bandwidth", "MB/s", "second MB/s" },
 	SIZE,
 	{ "utilization", FROM_MEGA_METRIC, CST_METRIC_TRANSACTIONS_PER_S,
-	  "10^6 transactions a second", "Utilization (million transactions/s)" },
+	  "10^6 transactions a second", "Utilization (million transactions/s)",
+	  "Utilization", "million transactions a second" },
 	{ "contention_percent", FROM_METRIC, CST_METRIC_CONTENTION_PERCENT,
-	  "of the cycles, those spent waiting", "Contention (%)" },
+	  "of the cycles, those spent waiting", "Contention (%)",
+	  "Contention", "% of the cycles", "contention %" },
 	LATENCY,
 	{ "throughput_percent", FROM_METRIC, CST_METRIC_THROUGHPUT_PERCENT,
-	  "bytes as a share of versus_bytes", "Share of the throughput (%)" },
+	  "bytes as a share of versus_bytes", "Share of the throughput (%)",
+	  "Share", "% of the second counter" },
 	{},
 };
 

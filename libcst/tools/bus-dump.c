@@ -80,9 +80,10 @@ static int read_side_files(struct bus_input *input)
 	if (!ret && !input->kind)
 		return fail("%s is neither a .cst capture nor TI's CSV in UTF-8; if it is a raw dump, say of what, with --board, --dcm or --like",
 			    input->path);
-	return ret   ?:
-		       layout_load(&input->layout, input->kind, NULL,
-				   input->hints.layout);
+	if (ret ||
+	    layout_load(&input->layout, input->kind, NULL, input->hints.layout))
+		return -1;
+	return input->hints.board ? bus_input_add_learnt(input) : 0;
 }
 
 int bus_dump_open(struct bus_input *input)

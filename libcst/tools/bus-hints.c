@@ -10,6 +10,7 @@ const struct option bus_hint_options[] = {
 	{ "layout", required_argument, NULL, HINT_LAYOUT },
 	{ "like", required_argument, NULL, HINT_LIKE },
 	{ "measure", required_argument, NULL, HINT_MEASURE },
+	{ "probe", required_argument, NULL, HINT_PROBE },
 	{ "suppress-zeros", no_argument, NULL, HINT_SUPPRESS_ZEROS },
 	{ "timestamp-clock", required_argument, NULL, HINT_TIMESTAMP_CLOCK },
 	{ "window", required_argument, NULL, HINT_WINDOW },
@@ -41,6 +42,9 @@ void bus_hint_option(struct bus_hints *hints, int option, const char *text)
 		hints->has_measure = true;
 		hints->measure = option_word("--measure", text, measure_names);
 		break;
+	case HINT_PROBE:
+		hints->probes = text;
+		break;
 	case HINT_SUPPRESS_ZEROS:
 		hints->suppress_zeros = true;
 		break;
@@ -48,7 +52,6 @@ void bus_hint_option(struct bus_hints *hints, int option, const char *text)
 		hints->timestamp_hz = option_rate("--timestamp-clock", text);
 		break;
 	default:
-		hints->window_cycles =
-			option_number("--window", text, 1, UINT32_MAX);
+		hints->window_cycles = option_window(text, &hints->window_us);
 	}
 }

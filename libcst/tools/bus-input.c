@@ -4,6 +4,7 @@
 
 #include "bus-input.h"
 #include "cstfile.h"
+#include "names.h"
 #include "topology.h"
 
 const char *const measure_names[] = { "throughput", "latency", "transactions",
@@ -23,14 +24,18 @@ struct bus_probe *bus_input_add_probe(struct bus_input *input,
 void bus_input_add_board(struct bus_input *input, const struct board *board)
 {
 	struct cst_probe_info info;
+	struct bus_probe *probe;
 	unsigned int i;
 
 	if (!board)
 		return;
-	for (i = 0; cst_topology_component(board->topo, i); i++)
-		if (topology_probe_info(board->topo, i, &info))
-			bus_input_add_probe(input, &info)->divider =
-				topology_divider(board->topo, info.name);
+	for (i = 0; cst_topology_component(board->topo, i); i++) {
+		if (!topology_probe_info(board->topo, i, &info))
+			continue;
+		probe = bus_input_add_probe(input, &info);
+		probe->divider = topology_divider(board->topo, info.name);
+		probe->is_ddr = board_has_ddr_probe(board, info.name);
+	}
 	vec_for_each(initiator, &board->initiators) {
 		*vec_push(&input->initiators) = *initiator;
 		vec_last(&input->initiators)->name = copy_text(initiator->name);
@@ -45,6 +50,48 @@ static void apply_hints(const struct bus_input *input, struct bus_probe *probe)
 		probe->info.window_cycles = hints->window_cycles;
 	if (hints->clock_hz && !probe->changes_only)
 		probe_set_clock(&probe->info, probe->divider, hints->clock_hz);
+	if (hints->window_us)
+		probe->info.window_cycles =
+			MIN(to_integer((double)probe->info.clock_hz *
+				       (double)hints->window_us / 1e6),
+			    UINT32_MAX);
+}
+
+static bool is_named(const struct bus_probe *probe, const char *name)
+{
+	return !strcasecmp(name, probe->info.name) ||
+	       (probe->is_ddr && !strcasecmp(name, DDR_PROBES));
+}
+
+static int keep_named(struct bus_input *input, const char *name)
+{
+	struct names names = {};
+	bool found = false;
+
+	vec_for_each(probe, &input->probes) {
+		names_add(&names, (*probe)->info.name);
+		if (is_named(*probe, name)) {
+			(*probe)->left_out = false;
+			found = true;
+		}
+	}
+	if (!found)
+		return fail_unknown("probe of this recording", name, &names);
+	free(names.items);
+	return 0;
+}
+
+static int choose_probes(struct bus_input *input)
+{
+	char *name, *list = copy_text(input->hints.probes), *rest = list;
+	int ret = 0;
+
+	vec_for_each(probe, &input->probes)
+		(*probe)->left_out = true;
+	while (!ret && (name = strsep(&rest, ", ")))
+		ret = *name ? keep_named(input, name) : 0;
+	free(list);
+	return ret;
 }
 
 /* A message from a probe that nothing describes gets one with its number. */
@@ -70,6 +117,7 @@ static struct bus_probe *probe_of(struct bus_input *input,
 			 info.id);
 	info.measure = NO_MEASURE;
 	probe = bus_input_add_probe(input, &info);
+	probe->left_out = input->hints.probes;
 	apply_hints(input, probe);
 	return probe;
 }
@@ -102,7 +150,7 @@ static void open_loss(struct bus_input *input, struct bus_probe *probe,
 	struct bus_progress *progress = &probe->progress;
 	struct loss *loss;
 
-	if (progress->open_loss)
+	if (progress->open_loss || probe->left_out)
 		return;
 	loss = add_loss(input, kind, CST_AMOUNT_UNKNOWN);
 	loss->probe = probe->info.name;
@@ -158,20 +206,34 @@ static void follow_windows(struct bus_progress *progress,
 		progress->after_gap = true;
 	}
 	progress->next_window = window + 1;
+	progress->windows++;
 }
 
 static bool is_idle(const struct cst_bus_record *record)
 {
 	static const uint64_t zeros[CST_NR_COUNTS];
 
-	return is_window(record->type) &&
+	return is_window(record->type) && record->known &&
 	       !memcmp(record->values, zeros, sizeof(zeros));
+}
+
+static bool is_in_spans(const struct bus_input *input, const struct bus_row *row)
+{
+	double from = row->time;
+	size_t i;
+
+	if (is_window(row->record->type) && input->ticks_per_s)
+		from -= probe_window_s(row->probe);
+	i = vec_search(span, &input->spans, span->to < from);
+	return i < input->spans.count && input->spans.items[i].from <= row->time;
 }
 
 void bus_input_take(struct bus_input *input, const struct cst_bus_record *record,
 		    const struct cst_record_sample *sample)
 {
-	struct bus_row row = { .record = record, .sample = sample };
+	struct bus_row row = { .record = record,
+			       .sample = sample,
+			       .stated = input->stated };
 	struct bus_progress *progress;
 
 	if (record->type == CST_BUS_OVERFLOW)
@@ -184,7 +246,7 @@ void bus_input_take(struct bus_input *input, const struct cst_bus_record *record
 	row.probe = probe_of(input, record);
 	row.time = time_of(input, record->time);
 	progress = &row.probe->progress;
-	if (row.probe->unlatched)
+	if (row.probe->unlatched || row.probe->left_out)
 		return;
 	if (sample)
 		follow_windows(progress, &row);
@@ -201,6 +263,9 @@ void bus_input_take(struct bus_input *input, const struct cst_bus_record *record
 	progress->seen = true;
 	progress->time = row.time;
 
+	if (input->has_spans && !is_in_spans(input, &row))
+		return;
+	progress->unfamiliar += !!record->withheld;
 	if (input->suppressing && is_idle(record))
 		return;
 	row.after_gap = progress->after_gap;
@@ -250,7 +315,13 @@ static void add_probe_losses(struct bus_input *input,
 	const struct bus_progress *progress = &probe->progress;
 	struct loss *loss;
 
-	if (!probe->unlatched && !progress->missed)
+	if (progress->unfamiliar) {
+		loss = add_loss(input, LOSS_UNFAMILIAR, progress->unfamiliar);
+		loss->probe = probe->info.name;
+		loss->from = NAN;
+		loss->to = NAN;
+	}
+	if (probe->left_out || (!probe->unlatched && !progress->missed))
 		return;
 	loss = add_loss(input, probe->unlatched ? LOSS_UNLATCHED : LOSS_MISSED,
 			probe->unlatched ? CST_AMOUNT_UNKNOWN :
@@ -314,7 +385,7 @@ struct bus_input *bus_input_open(const char *path, const struct bus_hints *hints
 
 	input->path = path;
 	input->hints = *hints;
-	if (open_any(input)) {
+	if (open_any(input) || (hints->probes && choose_probes(input))) {
 		bus_input_free(input);
 		return NULL;
 	}
@@ -334,6 +405,7 @@ void bus_input_free(struct bus_input *input)
 		free(*probe);
 	free(input->probes.items);
 	free(input->losses.items);
+	free(input->spans.items);
 	free(input->dump.pieces.items);
 	initiators_release(&input->initiators);
 	layout_release(&input->layout);

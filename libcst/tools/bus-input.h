@@ -9,6 +9,7 @@
 
 #define NR_RECORD_TYPES (CST_BUS_RAW + 1)
 #define NR_SPACINGS	63
+#define NR_METRICS	(CST_METRIC_THROUGHPUT_PERCENT + 1)
 #define NO_MEASURE	UINT32_MAX
 
 /* By enum cst_measure, and ended by NULL. */
@@ -23,10 +24,13 @@ struct bus_hints {
 	bool has_measure;
 	enum cst_measure measure;
 	uint64_t window_cycles;
+	uint64_t window_us;
 	uint64_t clock_hz;
 	uint64_t timestamp_hz;
 	bool from_port;
 	bool suppress_zeros;
+	/* Only these probes, or NULL for all. */
+	const char *probes;
 };
 
 /* Filled in by bus_totals_add_up(). */
@@ -39,6 +43,13 @@ struct bus_totals {
 	uint64_t saturated;
 	double peak_bytes_per_s;
 	uint64_t transaction_bytes;
+	/* The values that some transaction has, and those that some lacks. */
+	uint32_t transaction_known;
+	uint32_t transaction_unknown;
+	/* Of windows that have only metrics: how many, and of each metric the sum and the number. */
+	uint64_t uncounted;
+	double stated_sums[NR_METRICS];
+	uint64_t nr_stated[NR_METRICS];
 	/* The first few times from one window's end to the next, in seconds. */
 	double spacings[NR_SPACINGS];
 	unsigned int nr_spacings;
@@ -51,7 +62,11 @@ struct bus_progress {
 	bool after_gap;
 	double time;
 	uint64_t next_window;
+	uint64_t windows;
 	uint64_t missed;
+	uint64_t unfamiliar;
+	/* Rows of a CSV file that are of no kind that cst knows. */
+	uint64_t unread;
 	double first_missed;
 	double last_missed;
 	/* One more than the index of a loss whose end is still to come, or 0. */
@@ -65,6 +80,10 @@ struct bus_probe {
 	/* Whether it is known to have been on, if it sent nothing. */
 	bool expected;
 	bool unlatched;
+	/* One of those that the board calls "ddr". */
+	bool is_ddr;
+	/* The user has asked for others. */
+	bool left_out;
 	/* It was polled without a clock rate, so equal windows count as one. */
 	bool changes_only;
 	struct bus_progress progress;
@@ -79,6 +98,14 @@ struct bus_row {
 	/* In seconds if the input's @ticks_per_s is known, else in ticks. */
 	double time;
 	bool after_gap;
+	/* By enum cst_metric, what the input itself says, or NaN; or NULL. */
+	const double *stated;
+};
+
+/* In the unit of a row's time. */
+struct bus_span {
+	double from;
+	double to;
 };
 
 struct bus_input;
@@ -97,6 +124,9 @@ struct bus_input {
 	double ticks_per_s;
 	bool has_origin;
 	uint64_t origin;
+	/* With @has_spans, only rows that touch these are passed on. They are in order, and apart. */
+	bool has_spans;
+	DECLARE_VEC(struct bus_span) spans;
 	/* Complete after a pass. */
 	struct losses losses;
 
@@ -114,12 +144,22 @@ struct bus_input {
 	void *context;
 	bool suppressing;
 	size_t gaps;
+	/* For the next row. */
+	const double *stated;
 };
 
 static inline bool is_window(enum cst_bus_record_type type)
 {
 	return type == CST_BUS_THROUGHPUT || type == CST_BUS_LATENCY ||
 	       type == CST_BUS_TRACER;
+}
+
+/* 0 if that is not known. */
+static inline double probe_window_s(const struct bus_probe *probe)
+{
+	return probe->info.clock_hz ?
+		       probe->info.window_cycles / (double)probe->info.clock_hz :
+		       0;
 }
 
 /* @path is a .cst, TI's CSV or a raw dump. Returns NULL after saying why. */
@@ -143,6 +183,8 @@ int bus_input_decode_buffer(struct bus_input *input);
 
 /* bus-capture.c */
 int bus_capture_open(struct bus_input *input, const char *path);
+/* Adds what was learnt on this machine, if the probes are its own. */
+int bus_input_add_learnt(struct bus_input *input);
 void bus_probe_to_json(json_object *object, const struct cst_probe_info *info,
 		       unsigned int divider);
 

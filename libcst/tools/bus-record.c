@@ -66,6 +66,7 @@ int bus_describe(const struct bus_setup *setup, struct cst_session *session,
 	struct cst_session_info info;
 	struct cst_probe_info probe;
 	int ret = cst_session_get_info(session, &info, sizeof(info));
+	json_object *object;
 	unsigned int i;
 
 	put_number(bus, "began_ns", now_ns());
@@ -74,8 +75,11 @@ int bus_describe(const struct bus_setup *setup, struct cst_session *session,
 	initiators_to_json(bus_setup_initiators(setup), bus);
 	for (i = 0; !ret && i < info.nr_sources; i++) {
 		ret = cst_session_get_probe(session, i, &probe, sizeof(probe));
-		bus_probe_to_json(append_object(probes), &probe,
+		object = append_object(probes);
+		bus_probe_to_json(object, &probe,
 				  topology_divider(setup->topo, probe.name));
+		put_bool(object, "ddr",
+			 board_has_ddr_probe(setup->board, probe.name));
 	}
 	return ret ? fail("cannot query the session: %s", strerror(-ret)) : 0;
 }

@@ -24,18 +24,10 @@ const struct option bus_setup_options[] = {
 
 static void parse_window(struct cst_probe_desc *desc, const char *text)
 {
-	uint64_t number;
-	bool in_cycles = parse_number(text, &number);
+	uint64_t us;
 
-	if (!in_cycles && parse_duration(text, &number))
-		number /= 1000;
-	else if (!in_cycles)
-		number = 0;
-	if (!number || number > UINT32_MAX)
-		usage_error("--window takes 1 to %u cycles, or a time like 5ms; not \"%s\"",
-			    UINT32_MAX, text);
-	desc->window_cycles = in_cycles ? number : 0;
-	desc->window_us = in_cycles ? 0 : number;
+	desc->window_cycles = option_window(text, &us);
+	desc->window_us = us;
 }
 
 static void parse_addresses(struct cst_probe_desc *desc, const char *text,
@@ -167,22 +159,34 @@ static void add_probe(struct bus_setup *setup, const char *name)
 	*vec_push(&setup->probes) = name;
 }
 
+/* A DDR controller takes no filters, so "all" has it only where there is nothing else. */
+static bool is_among_all(const struct bus_setup *setup,
+			 const struct cst_component_desc *comp)
+{
+	return comp->kind == setup->layout.kind ||
+	       !topology_has(setup->topo, setup->layout.kind);
+}
+
 /* @wanted is a probe, the component that it feeds, or "all". */
 static int choose_probes(struct bus_setup *setup, const char *wanted)
 {
-	const struct cst_component_desc *comp;
 	const struct cst_topology *topo = setup->topo;
 	int index = cst_topology_find(topo, wanted);
+	bool is_ddr = !strcasecmp(wanted, DDR_PROBES);
+	const struct cst_component_desc *comp;
+	const struct cst_link_desc *link;
 	struct names names = {};
 	bool found = false;
 	unsigned int i;
 
 	topology_for_each(comp, i, topo) {
-		if (comp->kind != setup->layout.kind)
+		if (!kind_is(comp->kind, ROLE_PROBE))
 			continue;
 		names_add(&names, comp->name);
-		if ((int)i == index || topology_exit(topo, i)->to == index ||
-		    !strcasecmp(wanted, "all")) {
+		link = topology_exit(topo, i);
+		if ((int)i == index || (link && link->to == index) ||
+		    (is_ddr && board_has_ddr_probe(setup->board, comp->name)) ||
+		    (!strcasecmp(wanted, "all") && is_among_all(setup, comp))) {
 			add_probe(setup, comp->name);
 			found = true;
 		}
@@ -265,6 +269,8 @@ int bus_setup_resolve(struct bus_setup *setup)
 	setup->board = setup->choice.name ? board_load(setup->choice.name) :
 					    board_of_machine();
 	if (layout_load(&setup->layout, kind, NULL, setup->layout_path) ||
+	    (!setup->unlearnt &&
+	     layout_add_learnt(&setup->layout, setup->board)) ||
 	    resolve_probes(setup) || resolve_filters(setup))
 		return -1;
 	return put_layout_in_force(setup);
@@ -272,6 +278,9 @@ int bus_setup_resolve(struct bus_setup *setup)
 
 int bus_setup_finish(struct bus_setup *setup)
 {
+	/* A shipped file's trace units are of no concern to a bus, and may be inferred. */
+	if (!setup->choice.name)
+		setup->choice.flags |= CST_TOPOLOGY_PARTIAL;
 	setup->topo = board_in_force(&setup->choice, &setup->applied);
 	return setup->topo ? bus_setup_resolve(setup) : -1;
 }

@@ -29,6 +29,8 @@ struct bus_setup {
 	struct cst_probe_desc desc;
 	struct board_choice choice;
 	const char *layout_path;
+	/* Not to read what was learnt before, which may be damaged. */
+	bool unlearnt;
 	const char *initiator_list;
 	const char *versus_list;
 	DECLARE_VEC(const char *) probe_lists;

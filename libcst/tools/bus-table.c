@@ -38,6 +38,15 @@ static void fill_words(struct cell *cell, const struct cst_bus_record *record)
 }
 
 /* A bus has either a direction or an opcode, whose class implies one. */
+static uint32_t values_given(const struct bus_probe *probe, uint32_t known)
+{
+	bool has_opcode = known >> CST_ATTRIBUTE_OPCODE & 1;
+
+	return probe->info.bus_type == CST_BUS_VBUSMC && has_opcode ?
+		       known | 1U << CST_ATTRIBUTE_DIR :
+		       known;
+}
+
 static bool attribute_applies(const struct bus_row *row,
 			      enum cst_attribute attribute, uint64_t *value)
 {
@@ -62,7 +71,10 @@ static void fill_value(struct cell *cell, const struct column *column,
 	uint64_t value = record->values[column->index];
 	const char *symbol;
 
-	if (!(record->known >> column->index & 1) ||
+	if (!((is_attribute ? values_given(row->probe, record->known) :
+			      record->known) >>
+		      column->index &
+	      1) ||
 	    (is_attribute && !attribute_applies(row, column->index, &value)))
 		return;
 	symbol = is_attribute ? attribute_symbol(column->index, value) : NULL;
@@ -80,6 +92,20 @@ static void fill_value(struct cell *cell, const struct column *column,
 		fill(cell, true, "%" PRIu64, value);
 }
 
+/* TI's CSV has its metrics in the units of the columns. */
+static double metric_of(const struct column *column, const struct bus_row *row,
+			uint64_t windows)
+{
+	const struct cst_probe_info *info = &row->probe->info;
+	double value = cst_bus_metric(row->record, column->index,
+				      windows * info->window_cycles,
+				      info->clock_hz);
+
+	if (isnan(value) && row->stated)
+		return row->stated[column->index];
+	return column->source == FROM_METRIC ? value : value / 1e6;
+}
+
 void column_cell(const struct column *column, const struct bus_input *input,
 		 const struct bus_row *row, uint64_t windows, struct cell *cell)
 {
@@ -93,11 +119,7 @@ void column_cell(const struct column *column, const struct bus_input *input,
 	switch (column->source) {
 	case FROM_METRIC:
 	case FROM_MEGA_METRIC:
-		fill_metric(cell,
-			    cst_bus_metric(row->record, column->index,
-					   windows * info->window_cycles,
-					   info->clock_hz) /
-				    (column->source == FROM_METRIC ? 1 : 1e6));
+		fill_metric(cell, metric_of(column, row, windows));
 		break;
 	case FROM_WORDS:
 		fill_words(cell, row->record);
@@ -134,12 +156,14 @@ void put_cell(json_object *object, const char *key, const struct cell *cell)
 }
 
 static void add_columns(struct table *table, const struct column *column,
-			unsigned int type, bool polled)
+			unsigned int type, bool polled, uint32_t given)
 {
 	struct table_column *found;
 
 	for (; column->name; column++) {
-		if (column->source == (polled ? FROM_TIMESTAMP : FROM_WINDOW))
+		if (column->source == (polled ? FROM_TIMESTAMP : FROM_WINDOW) ||
+		    (column->source == FROM_ATTRIBUTE &&
+		     !(given >> column->index & 1)))
 			continue;
 		found = NULL;
 		vec_for_each(other, table)
@@ -157,10 +181,14 @@ void table_build(struct table *table, const struct bus_input *input)
 
 	*table = (struct table){};
 	for (type = 0; type < NR_RECORD_TYPES; type++)
-		add_columns(table, common_columns, type, input->polled);
+		add_columns(table, common_columns, type, input->polled, 0);
 	for (type = 0; type < NR_RECORD_TYPES; type++)
 		vec_for_each(probe, &input->probes)
 			if ((*probe)->totals.records[type])
 				add_columns(table, columns_of(type), type,
-					    input->polled);
+					    input->polled,
+					    values_given(
+						    *probe,
+						    (*probe)->totals
+							    .transaction_known));
 }

@@ -5,6 +5,9 @@
 
 #include "bus-input.h"
 
+/* The unit of waits, which are also shown as times. */
+#define UNIT_CYCLES "cycles"
+
 enum column_source {
 	/* @index is that of one of the record's values, */
 	FROM_COUNT,
@@ -32,6 +35,10 @@ struct column {
 	const char *meaning;
 	/* The title of its graph, or NULL if it has none. */
 	const char *graph;
+	/* For a total in words: its label and its unit, and a short heading if a table has it. */
+	const char *label;
+	const char *unit;
+	const char *heading;
 };
 
 struct cell {

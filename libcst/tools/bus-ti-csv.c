@@ -6,6 +6,7 @@
  * word where TI's decoder has lost the master. CP Tracer 2's has a row for each
  * window; its headings are those of TI's guide.
  */
+#include <math.h>
 #include <stdio.h>
 
 #include "bus-input.h"
@@ -64,6 +65,19 @@ static const char *const count_classes[] = {
 	"Total Granted Counter",
 };
 
+/* By a part of the class, which has the formula; the first that fits. */
+static const struct {
+	const char *words;
+	enum cst_metric metric;
+} metric_classes[] = {
+	{ "Average Access Size", CST_METRIC_AVERAGE_BYTES },
+	{ "ThroughPutCounter0 / Sliding", CST_METRIC_BYTES_PER_S },
+	{ "ThroughPutCounter1 / Sliding", CST_METRIC_VERSUS_BYTES_PER_S },
+	{ "Bus Utilization", CST_METRIC_TRANSACTIONS_PER_S },
+	{ "Bus Contention", CST_METRIC_CONTENTION_PERCENT },
+	{ "Average Latency", CST_METRIC_AVERAGE_WAIT_CYCLES },
+};
+
 struct reader {
 	struct bus_input *input;
 	enum cst_kind kind;
@@ -71,6 +85,9 @@ struct reader {
 	struct cst_bus_decoder *words;
 	bool has_words;
 	struct cst_bus_record window;
+	/* The metrics that the file gives for that window, and a bit for each. */
+	double stated[NR_METRICS];
+	unsigned int has_stated;
 };
 
 /* A heading may end in its type, as "Time:long" does. */
@@ -126,10 +143,18 @@ static struct bus_probe *probe_named(struct bus_input *input, const char *name)
 
 static void flush(struct reader *reader)
 {
+	unsigned int i;
+
 	if (reader->has_words)
 		cst_bus_decoder_finish(reader->words);
-	if (reader->window.known)
+	for (i = 0; i < NR_METRICS; i++)
+		if (!(reader->has_stated >> i & 1))
+			reader->stated[i] = NAN;
+	reader->input->stated = reader->has_stated ? reader->stated : NULL;
+	if (reader->window.known || reader->has_stated)
 		bus_input_take(reader->input, &reader->window, NULL);
+	reader->input->stated = NULL;
+	reader->has_stated = 0;
 	reader->has_words = false;
 	reader->window = (struct cst_bus_record){ .type = CST_BUS_TRACER };
 }
@@ -142,36 +167,64 @@ static int take_word(struct reader *reader, const struct csv_row *row)
 	if (read_number(reader, row, TIME, &packet.timestamp) ||
 	    read_number(reader, row, DATA, &packet.value))
 		return -1;
-	if (reader->window.known)
+	if (reader->window.known || reader->has_stated)
 		flush(reader);
 	reader->has_words = true;
 	cst_bus_decoder_packet(reader->words, 0, &packet);
 	return 0;
 }
 
-/* TI's metrics are left aside, to be worked out again. */
-static int take_count(struct reader *reader, const struct csv_row *row)
+static int count_of_class(const char *class)
 {
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(count_classes); i++)
+		if (!strcasecmp(class, count_classes[i]))
+			return (int)i;
+	return -1;
+}
+
+static int metric_of_class(const char *class)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(metric_classes); i++)
+		if (strcasestr(class, metric_classes[i].words))
+			return metric_classes[i].metric;
+	return -1;
+}
+
+/* TI cuts its metrics to integers, so they are used only where a count is missing. */
+static int take_figure(struct reader *reader, const struct csv_row *row)
+{
+	const char *class = cell(reader, row, CLASS);
+	int count = count_of_class(class), metric = metric_of_class(class);
 	struct cst_bus_record *window = &reader->window;
-	unsigned int probe, count = 0;
+	struct bus_probe *probe;
 	uint64_t time, value;
 
-	if (!*cell(reader, row, CLASS))
+	if (!*class)
 		return *cell(reader, row, DATA) ? take_word(reader, row) : 0;
-	while (strcasecmp(cell(reader, row, CLASS), count_classes[count]) != 0)
-		if (++count == ARRAY_SIZE(count_classes))
-			return 0;
+	probe = probe_named(reader->input, cell(reader, row, TRACER));
+	if (count < 0 && metric < 0) {
+		probe->progress.unread++;
+		return 0;
+	}
 	if (read_number(reader, row, TIME, &time) ||
 	    read_number(reader, row, DATA, &value))
 		return -1;
-	probe = probe_named(reader->input, cell(reader, row, TRACER))->info.index;
-	if (reader->has_words || probe != window->probe ||
-	    time != window->time || window->known >> count & 1)
+	if (reader->has_words || probe->info.index != window->probe ||
+	    time != window->time || (count >= 0 && window->known >> count & 1))
 		flush(reader);
-	window->probe = probe;
+	window->probe = probe->info.index;
 	window->time = time;
-	window->values[count] = value;
-	window->known |= 1U << count;
+	if (count >= 0) {
+		window->values[count] = value;
+		window->known |= 1U << count;
+	} else {
+		reader->stated[metric] = (double)value;
+		reader->has_stated |= 1U << metric;
+	}
 	return 0;
 }
 
@@ -189,8 +242,12 @@ static int take_window(struct reader *reader, const struct csv_row *row)
 	struct bus_probe *probe;
 	size_t i;
 
-	if (!is_latency && !*cell(reader, row, BYTES))
+	if (!is_latency && !*cell(reader, row, BYTES)) {
+		if (*cell(reader, row, NAME))
+			probe_named(reader->input, cell(reader, row, NAME))
+				->progress.unread++;
 		return 0;
+	}
 	for (i = 0;
 	     i < (is_latency ? ARRAY_SIZE(latency) : ARRAY_SIZE(throughput));
 	     i++) {
@@ -230,7 +287,7 @@ static int take_row(const struct csv_row *row, void *context)
 		bus_input_take(reader->input, &overflow, NULL);
 		return 0;
 	}
-	return reader->kind == CST_KIND_CPT1_TRACER ? take_count(reader, row) :
+	return reader->kind == CST_KIND_CPT1_TRACER ? take_figure(reader, row) :
 						      take_window(reader, row);
 }
 
@@ -277,12 +334,15 @@ int ti_csv_open(struct bus_input *input)
 		return fail("%s is text, but no row has the headings of TI's CSV: Time, Domain, Class and Data; or Global Timestamp, Master Name and Total Bytes or Total Wait",
 			    input->path);
 	if (input->kind == CST_KIND_CPT1_TRACER &&
-	    (!hints->board || !hints->window_cycles)) {
+	    (!hints->board || (!hints->window_cycles && !hints->window_us))) {
 		hints->board = hints->board ?: DEFAULT_BOARD;
-		hints->window_cycles = hints->window_cycles ?: DEFAULT_WINDOW;
+		if (!hints->window_us)
+			hints->window_cycles = hints->window_cycles ?:
+						       DEFAULT_WINDOW;
 		note("TI's CSV does not say how it was made; taking --board %s --window %" PRIu64
-		     "%s",
-		     hints->board, hints->window_cycles,
+		     "%s%s",
+		     hints->board, hints->window_cycles ?: hints->window_us,
+		     hints->window_us ? "us" : "",
 		     hints->clock_hz ? "" : " and that board's clock");
 	}
 	board = hints->board ? board_load(hints->board) : NULL;

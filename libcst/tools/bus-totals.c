@@ -52,6 +52,19 @@ static void add_window(struct bus_totals *totals, const struct bus_row *row)
 	totals->last_window_time = row->time;
 }
 
+static void add_stated(struct bus_totals *totals, const double *stated)
+{
+	unsigned int i;
+
+	totals->uncounted++;
+	for (i = 0; i < NR_METRICS; i++) {
+		if (isnan(stated[i]))
+			continue;
+		totals->stated_sums[i] += stated[i];
+		totals->nr_stated[i]++;
+	}
+}
+
 static void add_row(const struct bus_input *input, const struct bus_row *row,
 		    void *context)
 {
@@ -59,14 +72,20 @@ static void add_row(const struct bus_input *input, const struct bus_row *row,
 	struct bus_totals *totals = &row->probe->totals;
 
 	totals->records[record->type]++;
-	if (record->type == CST_BUS_TRANSACTION)
+	if (record->type == CST_BUS_TRANSACTION) {
 		totals->transaction_bytes +=
 			record->values[CST_ATTRIBUTE_BYTECOUNT];
+		totals->transaction_known |= record->known | record->withheld;
+		totals->transaction_unknown |= ~record->known;
+	}
+	if (!is_window(record->type) || record->withheld)
+		return;
 	/* A window that the buffer's edge has cut would bend the averages. */
-	if (is_window(record->type) &&
-	    (record->type != CST_BUS_TRACER ||
-	     (record->known & BOTH_THROUGHPUTS) == BOTH_THROUGHPUTS))
+	if (record->type != CST_BUS_TRACER ||
+	    (record->known & BOTH_THROUGHPUTS) == BOTH_THROUGHPUTS)
 		add_window(totals, row);
+	else if (row->stated)
+		add_stated(totals, row->stated);
 }
 
 void bus_totals_add_up(struct bus_input *input)
@@ -78,7 +97,83 @@ void bus_totals_add_up(struct bus_input *input)
 
 bool probe_is_shown(const struct bus_probe *probe)
 {
-	return probe->expected || probe->progress.seen;
+	return !probe->left_out && (probe->expected || probe->progress.seen ||
+				    probe->progress.unread);
+}
+
+bool probe_has_bytes(const struct bus_probe *probe)
+{
+	return probe->totals.records[CST_BUS_TRANSACTION] &&
+	       !(probe->totals.transaction_unknown >> CST_ATTRIBUTE_BYTECOUNT &
+		 1);
+}
+
+uint64_t probe_windows(const struct bus_probe *probe)
+{
+	return probe->totals.windows ?: probe->totals.uncounted;
+}
+
+const struct column *probe_columns(const struct bus_probe *probe)
+{
+	static const struct column none;
+
+	if (!probe->totals.windows)
+		return probe->totals.uncounted ? columns_of(CST_BUS_TRACER) :
+						 &none;
+	return columns_of(probe->totals.sum.type);
+}
+
+void probe_total(const struct bus_input *input, const struct bus_probe *probe,
+		 const struct column *column, struct cell *cell)
+{
+	const struct bus_totals *totals = &probe->totals;
+	struct bus_row row = { .probe = (struct bus_probe *)probe,
+			       .record = &totals->sum };
+	double means[NR_METRICS];
+	unsigned int i;
+
+	for (i = 0; i < NR_METRICS; i++)
+		means[i] = totals->nr_stated[i] ?
+				   totals->stated_sums[i] /
+					   (double)totals->nr_stated[i] :
+				   NAN;
+	if (!totals->windows)
+		row.stated = means;
+	column_cell(column, input, &row, totals->windows, cell);
+}
+
+double probe_wait_ns(const struct bus_probe *probe, const struct column *column,
+		     const struct cell *cell)
+{
+	if (!column->unit || strcmp(column->unit, UNIT_CYCLES) != 0 ||
+	    !cell->is_number || !probe->info.clock_hz)
+		return NAN;
+	return strtod(cell->text, NULL) * 1e9 / (double)probe->info.clock_hz;
+}
+
+struct ddr_sum bus_ddr_sum(const struct bus_input *input)
+{
+	struct ddr_sum sum = {};
+
+	vec_for_each(item, &input->probes) {
+		const struct bus_probe *probe = *item;
+		const struct bus_totals *totals = &probe->totals;
+
+		if (!probe->is_ddr || !probe_is_shown(probe))
+			continue;
+		if (!totals->windows || totals->sum.type == CST_BUS_LATENCY)
+			return (struct ddr_sum){};
+		sum.probes++;
+		/* CP Tracer 1 has its bytes in the same place. */
+		sum.bytes += totals->sum.values[CST_THROUGHPUT_BYTES];
+		sum.mb_per_s +=
+			cst_bus_metric(&totals->sum, CST_METRIC_BYTES_PER_S,
+				       totals->windows *
+					       probe->info.window_cycles,
+				       probe->info.clock_hz) /
+			1e6;
+	}
+	return sum.probes > 1 ? sum : (struct ddr_sum){};
 }
 
 char *probe_subject(const struct bus_probe *probe)
@@ -91,7 +186,7 @@ char *probe_subject(const struct bus_probe *probe)
 				      "messages";
 
 	if (info->kind == CST_KIND_CPT1_TRACER)
-		measure = probe->totals.windows ? "statistics" : "events";
+		measure = probe_windows(probe) ? "statistics" : "events";
 	return format("%s%s", measure,
 		      accesses[info->access % ARRAY_SIZE(accesses)]);
 }
@@ -99,7 +194,7 @@ char *probe_subject(const struct bus_probe *probe)
 double probe_share_seen(const struct bus_input *input,
 			const struct bus_probe *probe)
 {
-	double seen = (double)probe->totals.windows;
+	double seen = (double)probe->progress.windows;
 
 	if (!input->polled || !probe->info.clock_hz || !probe->totals.windows)
 		return NAN;
@@ -111,24 +206,26 @@ static void put_probe(json_object *object, const struct bus_input *input,
 {
 	const struct bus_totals *totals = &probe->totals;
 	const struct cst_probe_info *info = &probe->info;
-	struct bus_row row = { .probe = (struct bus_probe *)probe,
-			       .record = &totals->sum };
-	char *subject = probe_subject(probe);
+	char *key, *subject = probe_subject(probe);
 	const struct column *column;
 	unsigned int type;
 	struct cell cell;
 
 	put_text(object, "name", info->name);
 	put_text(object, "subject", subject);
-	put_number(object, "windows", totals->windows);
-	if (totals->records[CST_BUS_TRANSACTION])
+	put_number(object, "windows", probe_windows(probe));
+	if (probe_has_bytes(probe))
 		put_number(object, "bytes", totals->transaction_bytes);
 	else
 		put_text(object, "bytes", NULL);
-	for (column = columns_of(totals->sum.type);
-	     totals->windows && column->name; column++) {
-		column_cell(column, input, &row, totals->windows, &cell);
+	for (column = probe_columns(probe); column->name; column++) {
+		probe_total(input, probe, column, &cell);
 		put_cell(object, column->name, &cell);
+		if (isnan(probe_wait_ns(probe, column, &cell)))
+			continue;
+		key = format("%s_ns", column->name);
+		put_real(object, key, probe_wait_ns(probe, column, &cell));
+		free(key);
 	}
 	put_real(object, "peak_mb_per_s", totals->peak_bytes_per_s / 1e6 ?: NAN);
 	put_real(object, "share_seen", probe_share_seen(input, probe));
@@ -150,11 +247,18 @@ static void append_caveat(const char *text, void *array)
 json_object *bus_totals_to_json(const struct bus_input *input)
 {
 	json_object *root = must(json_object_new_object());
-	json_object *probes = put_array(root, "probes");
+	json_object *sum, *probes = put_array(root, "probes");
+	struct ddr_sum ddr = bus_ddr_sum(input);
 
 	vec_for_each(probe, &input->probes)
 		if (probe_is_shown(*probe))
 			put_probe(append_object(probes), input, *probe);
+	if (ddr.probes) {
+		sum = put_object(root, DDR_PROBES);
+		put_number(sum, "probes", ddr.probes);
+		put_number(sum, "bytes", ddr.bytes);
+		put_real(sum, "mb_per_s", ddr.mb_per_s);
+	}
 	bus_caveats(input, append_caveat, put_array(root, "caveats"));
 	losses_to_json(root, &input->losses);
 	return root;

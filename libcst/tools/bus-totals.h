@@ -3,7 +3,7 @@
 #ifndef CST_BUS_TOTALS_H
 #define CST_BUS_TOTALS_H
 
-#include "bus-input.h"
+#include "bus-table.h"
 
 /* Fills in each probe's totals, and the input's losses. */
 void bus_totals_add_up(struct bus_input *input);
@@ -20,7 +20,33 @@ char *probe_subject(const struct bus_probe *probe);
 double probe_share_seen(const struct bus_input *input,
 			const struct bus_probe *probe);
 
-/* Passes on each warning that a reader of the results needs. */
+/* Whether it has transactions, and the size of every one. */
+bool probe_has_bytes(const struct bus_probe *probe);
+/* Those that its totals are of. Windows that have only metrics count if there are no others. */
+uint64_t probe_windows(const struct bus_probe *probe);
+/* The columns of those windows, and the total of one of them. */
+const struct column *probe_columns(const struct bus_probe *probe);
+void probe_total(const struct bus_input *input, const struct bus_probe *probe,
+		 const struct column *column, struct cell *cell);
+/* NaN unless that total is a wait, and the clock is known. */
+double probe_wait_ns(const struct bus_probe *probe, const struct column *column,
+		     const struct cell *cell);
+
+/* Zeroed unless the input has the throughput of several of the board's DDR probes. */
+struct ddr_sum {
+	unsigned int probes;
+	uint64_t bytes;
+	double mb_per_s;
+};
+
+struct ddr_sum bus_ddr_sum(const struct bus_input *input);
+
+/* bus-print.c: the totals, for people. */
+void bus_totals_print(const struct bus_input *input);
+/* A cell as a narrow table has it. */
+const char *cell_short_text(struct cell *cell);
+
+/* Passes on each kind of warning that a reader of the results needs, once. */
 typedef void caveat_fn(const char *text, void *context);
 void bus_caveats(const struct bus_input *input, caveat_fn *fn, void *context);
 

@@ -21,6 +21,7 @@ struct command {
 /* Declares help[] from the file in help/, whose first line is "cst NAME - PURPOSE". */
 #define EMBED_HELP(name) EMBED(help, HELP_DIR "/" name ".txt")
 
+extern const struct command bus_learn_command;
 extern const struct command bus_list_command;
 extern const struct command bus_record_command;
 extern const struct command bus_report_command;
@@ -61,6 +62,8 @@ const char *capture_operand(int argc, char **argv);
 uint64_t option_number(const char *option, const char *text, uint64_t min,
 		       uint64_t max);
 uint64_t option_duration(const char *option, const char *text);
+/* In cycles; or 0, with the time in @us. */
+uint64_t option_window(const char *text, uint64_t *us);
 uint64_t option_rate(const char *option, const char *text);
 /* As the kernel writes lists: "0,2-3". "all" adds none. */
 void option_cpus(const char *list, struct cpus *cpus);

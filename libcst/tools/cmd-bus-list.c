@@ -19,21 +19,29 @@ static const char *const part_names[] = { "probes", "initiators", "columns",
 static void list_probes(json_object *array, const struct board *board)
 {
 	const struct cst_topology *topo = board->topo;
+	const struct cst_component_desc *comp;
 	struct cst_probe_info info;
 	json_object *object;
 	unsigned int i;
 
-	for (i = 0; cst_topology_component(topo, i); i++) {
-		if (!topology_probe_info(topo, i, &info))
+	topology_for_each(comp, i, topo) {
+		if (!kind_is(comp->kind, ROLE_PROBE))
 			continue;
 		object = append_object(array);
-		put_text(object, "name", info.name);
-		put_text(object, "feeds",
-			 cst_topology_component(topo, topology_exit(topo, i)->to)
-				 ->name);
-		put_number(object, "id", info.id);
+		put_text(object, "name", comp->name);
+		if (topology_probe_info(topo, i, &info)) {
+			put_text(object, "feeds",
+				 cst_topology_component(topo,
+							topology_exit(topo, i)->to)
+					 ->name);
+			put_number(object, "id", info.id);
+		} else {
+			put_text(object, "feeds", NULL);
+			put_text(object, "id", NULL);
+		}
+		put_bool(object, "ddr", board_has_ddr_probe(board, comp->name));
 		put_text(object, "meaning",
-			 board_text(board, info.name, "about") ?: "");
+			 board_text(board, comp->name, "about") ?: "");
 	}
 }
 
@@ -91,8 +99,7 @@ static void print_filter(json_object *item)
 	printf("  %-11s 0 to %-5" PRIu64 " %s\n", get_text(item, "name"),
 	       get_number(item, "max"), get_text(item, "meaning"));
 	json_object_object_foreachC(get_member(item, "values", json_type_object),
-				    value)
-	{
+				    value) {
 		if (column + strlen(value.key) > 72)
 			column = putchar('\n') - '\n';
 		column += printf("%*s%s=%s", column ? 1 : 25, "", value.key,
@@ -107,7 +114,9 @@ static void print_item(enum list_part part, json_object *item)
 	const char *name = get_text(item, "name"),
 		   *meaning = get_text(item, "meaning");
 
-	if (part == PROBES)
+	if (part == PROBES && !*get_text(item, "feeds"))
+		printf("  %-24s %-8s %3s  %s\n", name, "-", "-", meaning);
+	else if (part == PROBES)
 		printf("  %-24s %-8s %3" PRIu64 "  %s\n", name,
 		       get_text(item, "feeds"), get_number(item, "id"), meaning);
 	else if (part == COLUMNS)

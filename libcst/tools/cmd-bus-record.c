@@ -128,6 +128,10 @@ static int record(struct bus_recording *recording)
 	if (bus_setup_finish(&recording->setup))
 		return -1;
 	fall_back_to_as_found(&recording->setup);
+	if (desc->measure == CST_MEASURE_TRANSACTIONS &&
+	    recording->setup.layout.kind == CST_KIND_CPT2_PROBE &&
+	    !layout_has(&recording->setup.layout, "transaction", "words"))
+		note("to see addresses, initiators and sizes, run \"cst bus learn\" once; this recording can be read with what that measures");
 	recording->traced |= recording->sink || recording->circular ||
 			     desc->tracer.events ||
 			     desc->measure == CST_MEASURE_TRANSACTIONS ||

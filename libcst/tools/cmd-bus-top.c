@@ -21,6 +21,7 @@ struct top {
 };
 
 struct line {
+	const char *name;
 	size_t probe;
 	/* NULL for all of a probe's traffic. */
 	char *initiator;
@@ -83,7 +84,7 @@ static void gather(struct lines *lines, const struct rotation *rotation,
 
 	vec_for_each(share, &rotation->shares) {
 		const uint64_t *windows = share->tallies[probe].windows;
-		struct line line = { .probe = probe };
+		struct line line = { info->name, probe };
 
 		line.bytes_per_s[0] =
 			share_bytes_per_s(rotation, share, probe, 0);
@@ -99,6 +100,25 @@ static void gather(struct lines *lines, const struct rotation *rotation,
 			add_line(lines, &line);
 		}
 	}
+}
+
+/* It comes last, so that the lines above it add up to it. */
+static void add_ddr_sum(struct lines *lines, const struct bus_setup *setup)
+{
+	struct line sum = { DDR_PROBES };
+	size_t count = 0;
+
+	vec_for_each(line, lines) {
+		if (line->initiator ||
+		    !board_has_ddr_probe(setup->board, line->name))
+			continue;
+		sum.bytes_per_s[0] += line->bytes_per_s[0];
+		sum.bytes_per_s[1] += line->bytes_per_s[1];
+		sum.watched = line->watched;
+		count++;
+	}
+	if (count > 1)
+		*vec_push(lines) = sum;
 }
 
 static void print_real(double value)
@@ -119,8 +139,7 @@ static void print_table(const struct rotation *rotation,
 	printf("%-24s%-*s %11s %11s %11s\n", "probe", width, initiator,
 	       "read MB/s", "write MB/s", "watched %");
 	vec_for_each(line, lines) {
-		printf("%-24s%-*s", rotation->infos[line->probe].name, width,
-		       line->initiator ?: "");
+		printf("%-24s%-*s", line->name, width, line->initiator ?: "");
 		print_real(line->bytes_per_s[0] / 1e6);
 		print_real(line->bytes_per_s[1] / 1e6);
 		print_real(100 * line->watched);
@@ -129,15 +148,16 @@ static void print_table(const struct rotation *rotation,
 	puts(lines->count ? "" : "no traffic\n");
 }
 
-static void print_lines_json(const struct rotation *rotation,
-			     const struct lines *lines)
+static void print_lines_json(const struct lines *lines)
 {
 	json_object *object, *root = must(json_object_new_object());
 	json_object *array = put_array(root, "probes");
 
 	vec_for_each(line, lines) {
-		object = append_object(array);
-		put_text(object, "name", rotation->infos[line->probe].name);
+		object = strcmp(line->name, DDR_PROBES) ?
+				 append_object(array) :
+				 put_object(root, DDR_PROBES);
+		put_text(object, "name", line->name);
 		if (line->initiator)
 			put_text(object, "initiator", line->initiator);
 		put_real(object, "read_mb_per_s", line->bytes_per_s[0] / 1e6);
@@ -160,8 +180,9 @@ static int refresh(const struct top *top, struct rotation *rotation)
 	for (probe = 0; probe < top->setup.probes.count; probe++)
 		gather(&lines, rotation, probe, now_ns() - began_ns);
 	vec_sort(&lines, compare_lines);
+	add_ddr_sum(&lines, &top->setup);
 	if (top->json)
-		print_lines_json(rotation, &lines);
+		print_lines_json(&lines);
 	else
 		print_table(rotation, &lines);
 	vec_for_each(line, &lines)

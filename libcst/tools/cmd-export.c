@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "bus-hints.h"
+#include "bus-select.h"
 #include "bus-totals.h"
 #include "cstfile.h"
 #include "export.h"
@@ -61,8 +62,12 @@ static bool may_have_trace(const struct request *request)
 static int open_bus(struct export_job *export, const struct request *request)
 {
 	export->bus = bus_input_open(request->input, &request->hints);
-	if (!export->bus)
+	if (!export->bus || bus_select(export->bus, &request->reading))
 		return -1;
+	if (request->format->write == export_ti &&
+	    (export->bus->has_spans || request->hints.probes))
+		return fail(
+			"--format ti gives the whole buffer, so it takes no selection");
 	bus_totals_add_up(export->bus);
 	losses_note(&export->bus->losses);
 	/* TI's decoder may make sense of what cst cannot. */

@@ -44,8 +44,7 @@ static void print_words(json_object *object, const char *prefix)
 {
 	struct json_object_iter field;
 
-	json_object_object_foreachC(object, field)
-	{
+	json_object_object_foreachC(object, field) {
 		if (json_object_is_type(field.val, json_type_object))
 			continue;
 		printf(" %s%s=%s", prefix, field.key,

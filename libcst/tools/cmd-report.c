@@ -8,9 +8,9 @@
 static const char *const by_names[] = { "function", "library", "thread",
 					"process", NULL };
 static const char *const order_names[] = {
-	"calls",      "own-instr", "total-instr", "own-time",
-	"total-time", "untraced",  "off-cpu",	  "held",
-	"elapsed",    "name",	   NULL,
+	"calls",     "own-instr", "total-instr", "own-time", "total-time",
+	"untraced",  "off-cpu",	  "held",	 "elapsed",  "own-bus",
+	"bus-bytes", "name",	  NULL,
 };
 
 static int compare_nodes(const void *a, const void *b)
@@ -44,6 +44,17 @@ static void put_path(json_object *object, const struct node *node)
 	free(path.items);
 }
 
+static void put_traffic(json_object *object, const struct traffic *traffic)
+{
+	put_text(object, "subject", traffic->subject);
+	put_number(object, "window_ns", traffic->window_ns);
+	put_number(object, "bytes", to_integer(traffic->bytes));
+	put_number(object, "program_bytes", to_integer(traffic->program_bytes));
+	put_number(object, "recorder_bytes",
+		   to_integer(traffic->recorder_bytes));
+	put_number(object, "other_bytes", to_integer(traffic->other_bytes));
+}
+
 static void print_report_json(const struct report *report)
 {
 	static const char *const keys[] = { "functions", "libraries", "threads",
@@ -57,8 +68,10 @@ static void print_report_json(const struct report *report)
 		profile.rows = shown;
 	else
 		rows_to_json(put_array(root, keys[report->by]), &shown,
-			     &report->flow);
+			     &report->flow, profile.traffic);
 	profile_to_json(root, &profile, &report->flow);
+	if (profile.traffic)
+		put_traffic(put_object(root, "bus"), profile.traffic);
 	paths = put_array(root, "hot_paths");
 	for (i = 0; i < report->nr_paths; i++)
 		put_path(append_object(paths), report->profile.nodes.items[i]);
@@ -87,6 +100,11 @@ static int check_order(const struct report *report)
 {
 	const struct flow *flow = &report->flow;
 
+	if ((report->order == FIGURE_OWN_BUS_BYTES ||
+	     report->order == FIGURE_BUS_BYTES) &&
+	    (!report->profile.traffic || report->by >= BY_THREAD))
+		return fail("only the functions and libraries of a recording with --probe have %s",
+			    order_names[report->order]);
 	if (report->order >= FIGURE_TIME && report->order != FIGURE_NAME &&
 	    flow->clock.unit == UNIT_INSTRUCTIONS)
 		return fail("%s has no timestamps that advance, so it cannot be sorted by %s",
@@ -98,11 +116,47 @@ static int check_order(const struct report *report)
 	return 0;
 }
 
+/* Probes that cannot be matched with functions are a failure only if they were asked for. */
+static int open_traffic(struct report *report)
+{
+	const struct capture *capture = report->flow.capture;
+
+	if (!capture_has_bus(capture))
+		return report->probes ?
+			       fail("%s has no bus probes; record it with --probe",
+				    capture->path) :
+			       0;
+	if (traffic_open(&report->traffic, capture->path, report->probes))
+		return report->probes ? -1 : 0;
+	report->profile.traffic = &report->traffic;
+	report->flow.observer = &traffic_observer;
+	return 0;
+}
+
+static void share_traffic(struct report *report)
+{
+	struct capture *capture = report->flow.capture;
+
+	if (!report->flow.clock.monotonic) {
+		note("the instructions have no times, so the bytes of the bus cannot be given to functions");
+		report->profile.traffic = NULL;
+		return;
+	}
+	traffic_share_out(&report->traffic, &report->profile,
+			  capture->nr_symbols);
+	vec_for_each(loss, &report->traffic.losses)
+		*vec_push(&capture->losses) = *loss;
+}
+
 static int report_on(struct report *report, bool json)
 {
 	struct flow *flow = &report->flow;
 
-	if (flow_run(flow) || check_order(report))
+	if (open_traffic(report) || flow_run(flow))
+		return -1;
+	if (report->profile.traffic)
+		share_traffic(report);
+	if (check_order(report))
 		return -1;
 	profile_finish(&report->profile);
 	choose_rows(report);
@@ -127,6 +181,8 @@ static bool report_option(struct report *report, int option)
 				SIZE_MAX;
 	else if (option == 's')
 		report->order = option_word("--sort", optarg, order_names);
+	else if (option == 'P')
+		report->probes = optarg;
 	else if (option == 'b')
 		report->by = option_word("--by", optarg, by_names);
 	else
@@ -140,6 +196,7 @@ static int run(int argc, char **argv)
 		{ "by", required_argument, NULL, 'b' },
 		{ "json", no_argument, NULL, 'j' },
 		{ "paths", required_argument, NULL, 'p' },
+		{ "probe", required_argument, NULL, 'P' },
 		{ "sort", required_argument, NULL, 's' },
 		{ "top", required_argument, NULL, 't' },
 		OPTION_HELP,
@@ -173,6 +230,7 @@ static int run(int argc, char **argv)
 		capture_free(report.flow.capture);
 	}
 	free(report.rows.items);
+	traffic_release(&report.traffic);
 	profile_release(&report.profile);
 	reading_release(&reading);
 	return !!ret;

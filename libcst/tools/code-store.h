@@ -32,6 +32,8 @@ struct code_store {
 	uint32_t specials[2][NR_SPECIALS];
 };
 
+/* code-ahead.c: saves now what the held process @pid has mapped, or is likely to. */
+void code_store_ahead(struct code_store *store, pid_t pid);
 void code_store_release(struct code_store *store);
 
 /* Returns NULL if the file cannot be read, or changes while it is. */

@@ -11,6 +11,7 @@ struct reader {
 	unsigned int nr_stops;
 	/* Where the trace ends, according to the data records. */
 	uint64_t announced;
+	enum filling filling;
 };
 
 static bool is_wanted(const struct reader *reader, uint64_t position)
@@ -98,6 +99,7 @@ static void read_loss(struct reader *reader, const struct cst_record *record)
 		.trace_id = -1,
 		.position = loss->position,
 		.tid = loss->tid,
+		.filling = reader->filling,
 		.held_ns = loss->began_ns ? record->time_ns - loss->began_ns : 0,
 	};
 	if (loss->cause == CST_LOSS_WRAP) {
@@ -167,7 +169,8 @@ static int compare_absences(const void *a, const void *b)
 
 int cstfile_read_records(struct capture *capture, struct buffer *buffer)
 {
-	struct reader reader = { capture, buffer, .to = UINT64_MAX };
+	struct reader reader = { capture, buffer, .to = UINT64_MAX,
+				 .filling = loss_filling(capture->session) };
 	const struct piece *last;
 
 	if (capture->options->snapshot && choose_snapshot(&reader))

@@ -33,6 +33,7 @@ static const struct kind kinds[] = {
 	[CST_KIND_SYSREG_ETM] = { "sysreg-etm", MANY, MANY, ROLE_TRACE_UNIT | ROLE_UNSUPPORTED },
 	[CST_KIND_TRBE] = { "trbe", MANY, MANY, ROLE_UNSUPPORTED },
 	[CST_KIND_OTHER] = { "unsupported", MANY, MANY, ROLE_UNSUPPORTED },
+	[CST_KIND_TI_DDR] = { "ti-ddr", 0, 0, ROLE_PROBE },
 };
 /* clang-format on */
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
+#include <unistd.h>
 
 #include "board.h"
 #include "layout-file.h"
@@ -15,8 +16,8 @@ static const char *device_name(enum cst_kind kind)
 const char *layout_advice(enum cst_kind kind)
 {
 	if (kind == CST_KIND_CPT1_TRACER)
-		return "TI documents CP Tracer 1 in cslr_cp_tracer.h of its PDK, and in SPRUGZ2 and SPRUHM4; put the entries in a layout file, and give that with --layout";
-	return "TI has not published this part of CP Tracer 2: ask TI, or compare the raw and decoded tabs of Code Composer's viewer; put the entries in a layout file, and give that with --layout";
+		return "TI has the facts in packages/ti/csl/cslr_cp_tracer.h of its free PDK for C6678 (version 1.1.2.6), and in its guides SPRUGZ2 and SPRUHM4; put the entries in a layout file, and give that with --layout";
+	return "TI has not published this part of CP Tracer 2; \"cst bus learn\", on the board, measures where messages have their fields";
 }
 
 /* The library's spelling of a section, or of a key in @section; or NULL. */
@@ -62,14 +63,46 @@ static int unknown(const struct layout *layout, const struct ini *ini, int line,
 	return -1;
 }
 
+/* An entry that this version does not know is a later one's, and is left out. */
+static void set_section(struct layout *layout, const char *name,
+			json_object *section)
+{
+	struct json_object_iter entry;
+
+	if (!json_object_is_type(section, json_type_object))
+		return;
+	json_object_object_foreachC(section, entry)
+		set(layout, name, entry.key, get_text(section, entry.key), NULL);
+}
+
+static void forget_section(struct layout *layout, const char *name)
+{
+	json_object *others = layout->entries;
+	struct json_object_iter section;
+
+	json_object_object_del(others, name);
+	cst_layout_free(layout->fields);
+	layout->fields = must(cst_layout_new(layout->kind));
+	layout->entries = must(json_object_new_object());
+	json_object_object_foreachC(others, section)
+		set_section(layout, section.key, section.val);
+	json_object_put(others);
+}
+
 static int read_section(struct layout *layout, const struct ini *ini,
 			const struct ini_section *section)
 {
+	const char *name = known_name(layout, NULL, section->name);
 	struct cst_error err;
 	int ret;
 
-	if (!known_name(layout, NULL, section->name))
+	if (!name)
 		return unknown(layout, ini, section->line, NULL, section->name);
+	/* The entries of a measurement hold only together. */
+	if (ini_entry(section, "words") &&
+	    (ini_entry(section, "standing") ||
+	     layout_has(layout, name, "standing")))
+		forget_section(layout, name);
 	vec_for_each(entry, &section->entries) {
 		ret = set(layout, section->name, entry->key, entry->value, &err);
 		if (ret == -ENOENT)
@@ -114,20 +147,13 @@ static int read_layout_file(struct layout *layout, const char *path)
 	return ret;
 }
 
-/* An entry that this version does not know is a later one's, and is left out. */
 static int read_stored(struct layout *layout, json_object *stored)
 {
-	struct json_object_iter section, entry;
+	struct json_object_iter section;
 	struct cst_error err;
 
 	json_object_object_foreachC(stored, section)
-	{
-		if (!json_object_is_type(section.val, json_type_object))
-			continue;
-		json_object_object_foreachC(section.val, entry)
-			set(layout, section.key, entry.key,
-			    get_text(section.val, entry.key), NULL);
-	}
+		set_section(layout, section.key, section.val);
 	if (cst_layout_check(layout->fields, &err))
 		return fail("the capture's layout: %s", err.message);
 	return 0;
@@ -149,6 +175,43 @@ int layout_load(struct layout *layout, enum cst_kind kind, json_object *stored,
 		ret = read_layout_file(layout, path);
 	free(shipped);
 	free(name);
+	return ret;
+}
+
+static bool was_learnt_on(const struct board *board)
+{
+	const char *chip = board_text(board, "board", "compatible");
+	const struct ini_entry *entry = NULL;
+	struct ini ini;
+	bool same;
+
+	if (!ini_load(&ini, LEARNT_LAYOUT))
+		entry = ini_entry(ini_section(&ini, "layout"), "compatible");
+	same = chip && entry && !strcasecmp(entry->value, chip);
+	ini_release(&ini);
+	return same;
+}
+
+bool layout_is_learnt(void)
+{
+	return !access(LEARNT_LAYOUT, R_OK);
+}
+
+int layout_add_learnt(struct layout *layout, const struct board *board)
+{
+	struct json_object_iter section;
+	struct layout learnt;
+	int ret;
+
+	if (layout->kind != CST_KIND_CPT2_PROBE || !layout_is_learnt() ||
+	    !was_learnt_on(board))
+		return 0;
+	ret = layout_load(&learnt, layout->kind, NULL, LEARNT_LAYOUT);
+	json_object_object_foreachC(learnt.entries, section)
+		if (!ret &&
+		    !get_member(layout->entries, section.key, json_type_object))
+			set_section(layout, section.key, section.val);
+	layout_release(&learnt);
 	return ret;
 }
 

@@ -7,6 +7,11 @@
 
 #include "jsonio.h"
 
+#define LEARNT_DIRECTORY "/var/lib/cst"
+#define LEARNT_LAYOUT	 LEARNT_DIRECTORY "/cptracer2.ini"
+
+struct board;
+
 struct layout {
 	enum cst_kind kind;
 	struct cst_layout *fields;
@@ -21,11 +26,14 @@ struct layout {
  */
 int layout_load(struct layout *layout, enum cst_kind kind, json_object *stored,
 		const char *path);
+/* Adds the messages that it lacks from what "cst bus learn" left here, if that is of @board's chip. */
+int layout_add_learnt(struct layout *layout, const struct board *board);
+bool layout_is_learnt(void);
 void layout_release(struct layout *layout);
 bool layout_has(const struct layout *layout, const char *section,
 		const char *key);
 
-/* Where TI documents what the shipped layouts lack. */
+/* How to get what the shipped layouts lack. */
 const char *layout_advice(enum cst_kind kind);
 
 #endif /* CST_LAYOUT_FILE_H */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <math.h>
 #include <stdio.h>
+#include <cst_bus.h>
 
 #include "loss.h"
 #include "vec.h"
@@ -14,9 +15,9 @@ static const struct {
 	[LOSS_OTHER] = { "other",
 			 "the driver reported a loss that this cst does not know" },
 	[LOSS_WRAP] = { "wrap",
-			"the buffer wrapped and the beginning was overwritten; a larger buffer, a filter or a longer window keeps more" },
+			"the buffer wrapped and the beginning was overwritten" },
 	[LOSS_FULL] = { "full",
-			"the buffer filled and the rest was not recorded; a larger buffer, a filter or a longer window keeps more, and --circular keeps the end" },
+			"the buffer filled and the rest was not recorded, where --circular would keep the end" },
 	[LOSS_READER] = { "reader",
 			  "the recorder fell behind, so trace or windows are missing, or some trace has no known thread" },
 	[LOSS_UNTRACED] = { "untraced",
@@ -50,7 +51,49 @@ static const struct {
 			 "nothing was traced while the buffer was swapped or a snapshot saved; --lossless makes the program wait for a swap" },
 	[LOSS_UNFINISHED] = { "unfinished",
 			      "the program, or a process that it started, was still running when the recording ended" },
+	[LOSS_UNFAMILIAR] = { "unfamiliar",
+			      "these differ from all that \"cst bus learn\" saw, so some of their fields are unknown; run it again while such traffic flows, and give its layout with --layout" },
 };
+
+/* What keeps more of the trace. */
+static const char *const remedies[] = {
+	[FILLED_BY_ANYTHING] = "a larger buffer or a filter keeps more",
+	[FILLED_IN_MEMORY] = "a larger --buffer or a filter keeps more",
+	[FILLED_ON_CHIP] =
+		"its size is fixed, so only a filter such as --function keeps more",
+	[FILLED_BY_WINDOWS] =
+		"its size is fixed, but a longer --window lasts longer, and without --traced there is no limit",
+	[FILLED_BY_TRANSACTIONS] =
+		"its size is fixed, so only --range, --initiator or --filter makes it last longer",
+};
+
+enum filling loss_filling(json_object *session)
+{
+	json_object *topology =
+		get_member(session, "topology", json_type_object);
+	json_object *bus = get_member(session, "bus", json_type_object);
+	json_object *comp;
+	size_t i;
+
+	if (get_bool(bus, "traced"))
+		return get_number(get_element(bus, "probes", 0), "measure") ==
+				       CST_MEASURE_TRANSACTIONS ?
+			       FILLED_BY_TRANSACTIONS :
+			       FILLED_BY_WINDOWS;
+	for (i = 0; (comp = get_element(topology, "components", i)); i++)
+		if (!strcmp(get_text(comp, "name"), get_text(session, "sink")))
+			return strcmp(get_text(comp, "kind"), "etr") ?
+				       FILLED_ON_CHIP :
+				       FILLED_IN_MEMORY;
+	return FILLED_BY_ANYTHING;
+}
+
+char *loss_explain(enum loss_kind kind, enum filling filling)
+{
+	if (kind == LOSS_WRAP || kind == LOSS_FULL)
+		return format("%s; %s", kinds[kind].meaning, remedies[filling]);
+	return copy_text(kinds[kind].meaning);
+}
 
 enum loss_kind loss_of_cause(enum cst_loss_cause cause)
 {
@@ -89,7 +132,10 @@ const char *loss_meaning(enum loss_kind kind)
 static const char *unit(const struct loss *loss)
 {
 	if (loss->probe)
-		return loss->kind == LOSS_OVERFLOW ? "messages" : "windows";
+		return loss->kind == LOSS_OVERFLOW ||
+				       loss->kind == LOSS_UNFAMILIAR ?
+			       "messages" :
+			       "windows";
 	return (loss->kind == LOSS_READER && !loss->held_ns) ||
 			       loss->kind == LOSS_MAPPINGS ?
 		       "records" :
@@ -133,7 +179,7 @@ static void print_place(FILE *out, const struct loss *loss)
 
 char *loss_describe(const struct loss *loss)
 {
-	char *text = NULL;
+	char *text = NULL, *meaning = loss_explain(loss->kind, loss->filling);
 	size_t size;
 	FILE *out = must(open_memstream(&text, &size));
 
@@ -145,7 +191,8 @@ char *loss_describe(const struct loss *loss)
 		print_span(out, loss);
 	else
 		print_place(out, loss);
-	fprintf(out, ": %s", kinds[loss->kind].meaning);
+	fprintf(out, ": %s", meaning);
+	free(meaning);
 	fclose(out);
 	return must(text);
 }
@@ -197,25 +244,35 @@ void losses_to_json(json_object *root, const struct losses *losses)
 			put_number(object, loss_name(kind), counts[kind]);
 }
 
+/* Many probes have the same losses, so of those the first is enough. */
 static void print_some(FILE *out, const char *label, const struct losses *losses)
 {
-	size_t kind, counts[ARRAY_SIZE(kinds)] = {};
+	size_t kind, counts[ARRAY_SIZE(kinds)] = {},
+		     printed[ARRAY_SIZE(kinds)] = {};
 	char *message;
 
+	count_kinds(losses, counts);
 	vec_for_each(loss, losses) {
-		if (counts[loss->kind]++ >= PRINTED_PER_KIND)
+		kind = loss->kind;
+		if (printed[kind] >= (loss->probe ? 1 : PRINTED_PER_KIND))
 			continue;
+		printed[kind]++;
 		message = loss_describe(loss);
-		fprintf(out, "%s (%s): %s\n", label, loss_name(loss->kind),
-			message);
+		fprintf(out, "%s (%s): %s", label, loss_name(kind), message);
 		free(message);
+		if (loss->probe && counts[kind] > 1) {
+			fprintf(out, "; and %zu more, which --json lists",
+				counts[kind] - 1);
+			printed[kind] = counts[kind];
+		}
+		fputc('\n', out);
 	}
 	for (kind = 0; kind < ARRAY_SIZE(kinds); kind++)
-		if (counts[kind] > PRINTED_PER_KIND)
+		if (counts[kind] > printed[kind])
 			fprintf(out,
 				"%s (%s): %zu more; a report with --json lists them\n",
 				label, loss_name(kind),
-				counts[kind] - PRINTED_PER_KIND);
+				counts[kind] - printed[kind]);
 }
 
 void losses_print(const struct losses *losses)

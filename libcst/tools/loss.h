@@ -28,6 +28,16 @@ enum loss_kind {
 	LOSS_NOT_SAVED,
 	LOSS_BLIND,
 	LOSS_UNFINISHED,
+	LOSS_UNFAMILIAR,
+};
+
+/* What a buffer is and holds, which decides what helps if it fills. */
+enum filling {
+	FILLED_BY_ANYTHING,
+	FILLED_IN_MEMORY,
+	FILLED_ON_CHIP,
+	FILLED_BY_WINDOWS,
+	FILLED_BY_TRANSACTIONS,
 };
 
 /**
@@ -44,6 +54,7 @@ enum loss_kind {
  * @from: that of the probe's record before it, or NaN
  * @to: that of the record after it, or NaN
  * @in_ticks: whether those two are in ticks, not seconds
+ * @filling: that of the buffer
  */
 struct loss {
 	enum loss_kind kind;
@@ -57,6 +68,7 @@ struct loss {
 	double from;
 	double to;
 	bool in_ticks;
+	enum filling filling;
 };
 
 struct losses {
@@ -68,6 +80,10 @@ struct losses {
 enum loss_kind loss_of_cause(enum cst_loss_cause cause);
 const char *loss_name(enum loss_kind kind);
 const char *loss_meaning(enum loss_kind kind);
+/* Of the buffer of the recording that @session describes. */
+enum filling loss_filling(json_object *session);
+/* The meaning with what helps, for the caller to free. */
+char *loss_explain(enum loss_kind kind, enum filling filling);
 
 /* A sentence, for the caller to free. */
 char *loss_describe(const struct loss *loss);

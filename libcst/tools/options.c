@@ -61,6 +61,20 @@ uint64_t option_number(const char *option, const char *text, uint64_t min,
 	return value;
 }
 
+uint64_t option_window(const char *text, uint64_t *us)
+{
+	uint64_t number;
+	bool in_cycles = parse_number(text, &number);
+
+	if (!in_cycles)
+		number = parse_duration(text, &number) ? number / 1000 : 0;
+	if (!number || number > UINT32_MAX)
+		usage_error("--window takes 1 to %u cycles, or a time like 5ms; not \"%s\"",
+			    UINT32_MAX, text);
+	*us = in_cycles ? 0 : number;
+	return in_cycles ? number : 0;
+}
+
 uint64_t option_rate(const char *option, const char *text)
 {
 	uint64_t hz;

@@ -67,8 +67,12 @@ static void add_node(struct row *row, const struct node *node)
 {
 	row->calls += node->calls;
 	cost_add(&row->own, &node->own);
-	if (!--row->active)
-		cost_add(&row->total, &node->total);
+	row->bus.own += node->bus.own;
+	row->bus.at_most += node->bus.at_most;
+	if (--row->active)
+		return;
+	cost_add(&row->total, &node->total);
+	row->bus.total += node->bus.total;
 }
 
 static int compare_rows(const void *a, const void *b)
@@ -211,7 +215,7 @@ void waits_to_json(json_object *object, const struct flow *flow,
 }
 
 void rows_to_json(json_object *array, const struct rows *rows,
-		  const struct flow *flow)
+		  const struct flow *flow, bool with_bus)
 {
 	json_object *object;
 
@@ -232,6 +236,15 @@ void rows_to_json(json_object *array, const struct rows *rows,
 		put_number(object, "total_time", row->total.time);
 		waits_to_json(object, flow, &row->total);
 		put_number(object, "own_elapsed", cost_elapsed(&row->own));
+		if (with_bus && !row->thread) {
+			put_number(object, "bus_bytes",
+				   to_integer(row->bus.total));
+			put_number(object, "own_bus_bytes",
+				   to_integer(row->bus.own));
+		}
+		if (with_bus && row->function)
+			put_number(object, "bus_bytes_at_most",
+				   to_integer(row->bus.at_most + 0.5));
 		if (row->image)
 			put_text(object, "image", row->image->path);
 	}
@@ -242,7 +255,8 @@ void profile_to_json(json_object *root, const struct profile *profile,
 {
 	struct share share = flow_share(flow);
 
-	rows_to_json(put_array(root, "functions"), &profile->rows, flow);
+	rows_to_json(put_array(root, "functions"), &profile->rows, flow,
+		     profile->traffic);
 	put_text(root, "time_unit", unit_name(flow->clock.unit));
 	put_bool(root, "stalling", capture_stalls(flow->capture));
 	put_number(root, "unsure_switches", flow->nr_unsure);

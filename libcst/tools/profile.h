@@ -5,6 +5,14 @@
 
 #include "flow.h"
 
+/* What crossed the bus meanwhile; see traffic.h. */
+struct bus_bytes {
+	double own;
+	double total;
+	/* All the windows in which it was on a stack. */
+	double at_most;
+};
+
 /* A function as reached by one path. The root has none. */
 struct node {
 	const struct symbol *function;
@@ -14,6 +22,9 @@ struct node {
 	uint64_t calls;
 	struct cost own;
 	struct cost total;
+	struct bus_bytes bus;
+	/* For traffic.c. */
+	size_t last_stay;
 };
 
 /* Of a function, or in a report, of a library, a thread or a process. */
@@ -27,6 +38,7 @@ struct row {
 	struct cost own;
 	/* With its callees; recursion counts once. */
 	struct cost total;
+	struct bus_bytes bus;
 	/* While adding up: how often it is on the path. */
 	size_t active;
 };
@@ -42,6 +54,8 @@ struct profile {
 	DECLARE_VEC(struct node *) nodes;
 	/* Once finished, the functions that ran, the busiest first. */
 	struct rows rows;
+	/* NULL unless the functions get the bytes of a bus. */
+	struct traffic *traffic;
 };
 
 /* An observer for a flow whose context begins with a zeroed profile. It uses a call's @item. */
@@ -58,7 +72,7 @@ struct rows profile_by_thread(const struct flow *flow, bool by_process);
 void waits_to_json(json_object *object, const struct flow *flow,
 		   const struct cost *cost);
 void rows_to_json(json_object *array, const struct rows *rows,
-		  const struct flow *flow);
+		  const struct flow *flow, bool with_bus);
 /* Adds the members "functions", "time_unit", "decoded" and "losses", and their like. */
 void profile_to_json(json_object *root, const struct profile *profile,
 		     const struct flow *flow);

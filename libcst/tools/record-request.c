@@ -19,6 +19,8 @@ const char *const record_mode_names[] = {
 	[RECORD_CIRCULAR] = "circular",
 };
 
+#define MAX_CPUS_BY_TASK 55
+
 static const enum cst_mode driver_modes[] = {
 	[RECORD_LOSSLESS] = CST_MODE_STREAM,
 	[RECORD_STREAM] = CST_MODE_STREAM,
@@ -47,7 +49,8 @@ static void survey_sources(struct record_builder *builder,
 static bool is_on_chip(const struct cst_component_desc *comp)
 {
 	return comp->kind == CST_KIND_TMC_ETB ||
-	       comp->kind == CST_KIND_TMC_ETF || comp->kind == CST_KIND_ETB10;
+	       comp->kind == CST_KIND_TMC_ETF || comp->kind == CST_KIND_ETB10 ||
+	       comp->kind == CST_KIND_TI_TBR;
 }
 
 static bool feeds(const struct cst_topology *topo,
@@ -111,7 +114,7 @@ static int choose_sink(struct record_builder *builder,
 	if (options->recoverable &&
 	    !(builder->sink && is_on_chip(builder->sink)))
 		return fail(
-			"--recoverable needs an ETB or an ETF, since a buffer in memory does not outlast a reset");
+			"--recoverable needs a buffer on the chip (an ETB, an ETF or a TBR), since a buffer in memory does not outlast a reset");
 	return 0;
 }
 
@@ -239,6 +242,19 @@ static bool can_see_tasks(void)
 	return fd >= 0 && !close(fd);
 }
 
+/* By task, a CPU takes two of a sink's 111 trace IDs, and an STM one. */
+static bool has_ids_for_tasks(const struct record_options *options,
+			      const struct cst_topology *topo)
+{
+	const struct cst_component_desc *comp;
+	size_t cpus = 0;
+	unsigned int i;
+
+	topology_for_each(comp, i, topo)
+		cpus += comp->cpu >= 0;
+	return (options->cpus.count ?: cpus) <= MAX_CPUS_BY_TASK;
+}
+
 struct cst_session *record_open_session(const struct record_options *options,
 					const struct cst_topology *topo,
 					struct record_places *places,
@@ -268,7 +284,8 @@ struct cst_session *record_open_session(const struct record_options *options,
 	if (options->flags & CST_SESSION_PROCESS)
 		builder.flags |= CST_SESSION_NOTICES;
 	/* A call in the kernel can sleep, and must not take in what the CPU runs meanwhile. */
-	else if (places->wishes.has[MARK_ENTRY] || can_see_tasks())
+	else if (places->wishes.has[MARK_ENTRY] ||
+		 (can_see_tasks() && has_ids_for_tasks(options, topo)))
 		builder.flags |= CST_SESSION_THREADS;
 	places->planner.flags |= builder.flags & CST_SESSION_THREADS;
 	places->wishes.tight = !is_in_memory(&builder, topo) ||

@@ -18,6 +18,8 @@
 
 /* A bus's ring wakes its reader too seldom for a threshold. */
 #define THRESHOLD_POLL_MS 1
+/* The shortest window that polling sees whole, to tell functions apart best. */
+#define FUNCTION_WINDOW_US 400
 /* If the program's children go on for longer than this without it, the user is told. */
 #define ORPHANS_MS 1000
 
@@ -48,8 +50,13 @@ struct recorder {
 
 static void note_loss(struct recorder *recorder, enum loss_kind kind)
 {
-	if (!(recorder->losses_noted & 1U << kind))
-		note("loss (%s): %s", loss_name(kind), loss_meaning(kind));
+	char *meaning;
+
+	if (recorder->losses_noted & 1U << kind)
+		return;
+	meaning = loss_explain(kind, loss_filling(recorder->description));
+	note("loss (%s): %s", loss_name(kind), meaning);
+	free(meaning);
 	recorder->losses_noted |= 1U << kind;
 }
 
@@ -210,6 +217,19 @@ static void follow_program(struct recorder *recorder)
 		note("the recording ends here; %s runs on", program->name);
 }
 
+/* Saving code moves many times its size through memory, so the probes wait for it. */
+static int begin_bus(struct recorder *recorder)
+{
+	struct cst_error err;
+
+	if (recorder->program->held)
+		code_store_ahead(&recorder->code.store, recorder->program->pid);
+	put_number(get_member(recorder->description, "bus", json_type_object),
+		   "began_ns", now_ns());
+	writer_session(&recorder->writer, recorder->description);
+	return cst_session_resume(recorder->bus, &err) ? fail_driver(&err) : 0;
+}
+
 static int begin(struct recorder *recorder)
 {
 	struct cst_error err;
@@ -217,6 +237,8 @@ static int begin(struct recorder *recorder)
 	writer_session(&recorder->writer, recorder->description);
 	if (record_code_begin(&recorder->code, recorder->places,
 			      recorder->session))
+		return -1;
+	if (recorder->bus && begin_bus(recorder))
 		return -1;
 	if (recorder->options->recoverable)
 		writer_make_durable(&recorder->writer);
@@ -319,10 +341,15 @@ static int open_flight(struct recorder *recorder)
 static int open_bus(struct recorder *recorder)
 {
 	const struct bus_setup *setup = &recorder->options->bus;
-	struct cst_request *request = bus_setup_request(setup, &setup->desc, 0);
+	struct cst_probe_desc desc = setup->desc;
+	struct cst_request *request;
 	struct cst_error err;
-	int ret = cst_session_open(&recorder->bus, request, &err);
+	int ret;
 
+	if (!desc.window_cycles && !desc.window_us && !recorder->options->above)
+		desc.window_us = FUNCTION_WINDOW_US;
+	request = bus_setup_request(setup, &desc, CST_BUS_PAUSED);
+	ret = cst_session_open(&recorder->bus, request, &err);
 	cst_request_free(request);
 	return ret ? bus_fail_driver(setup, &err) :
 		     bus_describe(setup, recorder->bus, recorder->description);

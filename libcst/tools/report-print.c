@@ -29,6 +29,8 @@ uint64_t report_figure(const struct report *report, const struct row *row,
 		[FIGURE_OFF] = total->off,
 		[FIGURE_HELD] = total->held,
 		[FIGURE_ELAPSED] = cost_elapsed(total),
+		[FIGURE_OWN_BUS_BYTES] = to_integer(row->bus.own),
+		[FIGURE_BUS_BYTES] = to_integer(row->bus.total),
 		[FIGURE_NAME] = 0,
 	};
 
@@ -67,9 +69,14 @@ static const char *title_of(const struct report *report, enum figure figure)
 		[FIGURE_OFF] = { "off-cpu" },
 		[FIGURE_HELD] = { "held" },
 		[FIGURE_ELAPSED] = { "elapsed", "elapsed-ticks" },
+		[FIGURE_OWN_BUS_BYTES] = { "own-bus" },
+		[FIGURE_BUS_BYTES] = { "bus-bytes" },
 	};
 	const struct flow *flow = &report->flow;
 
+	if (figure >= FIGURE_OWN_BUS_BYTES &&
+	    (!report->profile.traffic || report->by >= BY_THREAD))
+		return NULL;
 	if ((figure >= FIGURE_TIME && flow->clock.unit == UNIT_INSTRUCTIONS) ||
 	    ((figure == FIGURE_OFF || figure == FIGURE_HELD) &&
 	     !flow->knows_off) ||
@@ -84,6 +91,28 @@ static const char *title_of(const struct report *report, enum figure figure)
 	return titles[figure][flow->clock.unit == UNIT_TICKS];
 }
 
+static const char *bytes_text(double bytes, bool rough,
+			      char text[TIME_TEXT_BYTES])
+{
+	static const char *const units[] = { "B", "kB", "MB", "GB", "TB" };
+	size_t unit = 0;
+
+	for (; bytes >= 999.5 && unit + 1 < ARRAY_SIZE(units); unit++)
+		bytes /= 1000;
+	snprintf(text, TIME_TEXT_BYTES, "%s%.*f %s",
+		 rough && bytes >= 0.5 ? "~" : "",
+		 unit && bytes < (rough ? 9.95 : 99.95), bytes, units[unit]);
+	return text;
+}
+
+/* Then it shares every window with other functions. */
+static bool is_shorter_than_window(const struct report *report,
+				   const struct row *row)
+{
+	return (row->total.time + row->total.untraced) / (row->calls ?: 1) <
+	       report->traffic.window_ns;
+}
+
 static void print_cell(const struct report *report, const struct row *row,
 		       enum figure figure, const char *title)
 {
@@ -95,6 +124,9 @@ static void print_cell(const struct report *report, const struct row *row,
 	if (row && figure < FIGURE_TIME)
 		snprintf(text, sizeof(text), "%" PRIu64,
 			 report_figure(report, row, figure));
+	else if (row && figure >= FIGURE_OWN_BUS_BYTES)
+		bytes_text((double)report_figure(report, row, figure),
+			   is_shorter_than_window(report, row), text);
 	else if (row)
 		time_text(report->flow.clock.unit,
 			  report_figure(report, row, figure),
@@ -245,6 +277,22 @@ static bool has_coarse_time(const struct report *report)
 	return false;
 }
 
+static void print_traffic(const struct report *report)
+{
+	const struct traffic *traffic = &report->traffic;
+	char texts[4][TIME_TEXT_BYTES];
+
+	printf("The bus had %s of %s: %s while these functions ran, %s of cst's own, and %s at other times.\n",
+	       bytes_text(traffic->bytes, false, texts[0]), traffic->subject,
+	       bytes_text(traffic->program_bytes, false, texts[1]),
+	       bytes_text(traffic->recorder_bytes, false, texts[2]),
+	       bytes_text(traffic->other_bytes, false, texts[3]));
+	printf("It is counted in windows of %s, for all initiators together. A window that functions share is divided by an estimate, and ~ marks those whose calls are shorter than one.\n",
+	       time_text(UNIT_NS, traffic->window_ns, 0, texts[0]));
+	if (traffic->has_others)
+		puts("The recording has other probes too, which --probe chooses.");
+}
+
 static void print_summary(const struct report *report)
 {
 	const struct flow *flow = &report->flow;
@@ -263,6 +311,8 @@ static void print_summary(const struct report *report)
 		       " switches the trace does not tell which coroutine went on, so its outer callers are unknown.\n",
 		       flow->nr_unsure);
 	print_nameless(report);
+	if (report->profile.traffic)
+		print_traffic(report);
 }
 
 void report_print(const struct report *report)

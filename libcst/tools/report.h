@@ -3,7 +3,7 @@
 #ifndef CST_REPORT_H
 #define CST_REPORT_H
 
-#include "profile.h"
+#include "traffic.h"
 
 /* Those of --by and of --sort, in the order of their names. */
 enum report_by {
@@ -23,6 +23,8 @@ enum figure {
 	FIGURE_OFF,
 	FIGURE_HELD,
 	FIGURE_ELAPSED,
+	FIGURE_OWN_BUS_BYTES,
+	FIGURE_BUS_BYTES,
 	/* No figure, but an order. */
 	FIGURE_NAME,
 };
@@ -30,6 +32,9 @@ enum figure {
 struct report {
 	struct profile profile;
 	struct flow flow;
+	/* In use if the profile points to it. */
+	struct traffic traffic;
+	const char *probes;
 	enum report_by by;
 	enum figure order;
 	/* The rows of @by, in that order, and how many of them to show. */

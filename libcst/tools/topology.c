@@ -146,7 +146,8 @@ bool topology_has(const struct cst_topology *topo, enum cst_kind kind)
 
 enum cst_kind topology_probe_kind(const struct cst_topology *topo)
 {
-	if (topology_has(topo, CST_KIND_CPT2_PROBE))
+	if (topology_has(topo, CST_KIND_CPT2_PROBE) ||
+	    topology_has(topo, CST_KIND_TI_DDR))
 		return CST_KIND_CPT2_PROBE;
 	return topology_has(topo, CST_KIND_CPT1_TRACER) ? CST_KIND_CPT1_TRACER :
 							  0;

@@ -38,7 +38,7 @@ void topology_mark_downstream(const struct cst_topology *topo,
 			      unsigned int index, bool *marks);
 bool topology_has_sink(const struct cst_topology *topo, const bool *marks);
 
-/* The kind of its bus probes, or 0 if it has none. */
+/* The kind of its bus probes, or 0 if it has none. A DDR controller goes with CP Tracer 2. */
 enum cst_kind topology_probe_kind(const struct cst_topology *topo);
 bool topology_has(const struct cst_topology *topo, enum cst_kind kind);
 

@@ -43,6 +43,17 @@ char *trim(char *text);
 /* Keeps the calling thread on one CPU. */
 bool pin_to_cpu(int cpu);
 
+/* Of K3's cores. */
+#define CACHE_LINE_BYTES 64
+
+/* So that a write reaches the bus now, and the next read does too. Only AArch64 lets a program. */
+static inline void evict_line(const void *data)
+{
+#ifdef __aarch64__
+	__asm__ volatile("dc civac, %0\n\tdsb sy" : : "r"(data) : "memory");
+#endif
+}
+
 /* CLOCK_MONOTONIC */
 uint64_t now_ns(void);
 

@@ -1,3 +1,4 @@
+  --probe LIST      only these probes
   --suppress-zeros  leave out the rows of windows in which nothing happened
   --layout FILE     the positions of fields that TI has not published
 
@@ -7,7 +8,7 @@ For a raw dump or TI's CSV, which do not describe themselves:
   --like FILE       the .cst of the recording that made the dump
   --from-port       the dump is a trace port's, with frame syncs
   --measure WHAT    throughput, latency or transactions
-  --window CYCLES   the window
+  --window LENGTH   the window, in cycles or as a time
   --clock RATE      the probes' clock, like 1GHz; for CP Tracer 1, the CPU's
   --timestamp-clock RATE
                     the GTC's

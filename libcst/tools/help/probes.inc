@@ -1,4 +1,4 @@
-  --probe LIST        probes, aggregators or all; by default the board's DDR
+  --probe LIST        probes, aggregators, ddr or all (ddr)
   --access DIRECTION  read, write or both
   --window LENGTH     in cycles, or as a time like 5ms
   --initiator LIST    only these, by name or ID

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* Applying a selection, such as --function or --from, to the rows of a bus. */
+#ifndef CST_BUS_SELECT_H
+#define CST_BUS_SELECT_H
+
+#include "bus-input.h"
+#include "reading.h"
+
+/* From now on, only rows that overlap the selected part in time are passed on. Says why not. */
+int bus_select(struct bus_input *input, const struct reading *reading);
+
+#endif /* CST_BUS_SELECT_H */
