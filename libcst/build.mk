@@ -14,7 +14,7 @@ LEFT_OUT := bus-ti-csv cstfile-image-read csvfile disasm engine-opencsd export% 
 VARIANT_CFLAGS := -DRECORD_ONLY -ffunction-sections -fdata-sections \
 	-fno-asynchronous-unwind-tables -fno-unwind-tables
 VARIANT_LIBS := -Wl,--gc-sections
-INSTALLED_COMMANDS := bus-list bus-record bus-top monitor record recover topology
+INSTALLED_COMMANDS := bus-learn bus-list bus-record bus-top monitor record recover topology
 else
 LEFT_OUT := record-only
 TOOL_PACKAGES += capstone libdw

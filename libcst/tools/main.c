@@ -7,12 +7,12 @@
 #include "cli.h"
 
 static const struct command *const commands[] = {
-	&record_command,  &recover_command,    &bus_record_command,
-	&bus_top_command, &bus_list_command,   &topology_command,
-	&monitor_command,
+	&record_command,   &recover_command,	&bus_record_command,
+	&bus_top_command,  &bus_list_command,	&bus_learn_command,
+	&topology_command, &monitor_command,
 #ifndef RECORD_ONLY
-	&doctor_command,  &report_command,     &decode_command,
-	&extract_command, &bus_report_command, &export_command,
+	&doctor_command,   &report_command,	&decode_command,
+	&extract_command,  &bus_report_command, &export_command,
 #endif
 };
 
