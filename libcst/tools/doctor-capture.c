@@ -204,7 +204,8 @@ int trial_probe(struct trial *trial)
 	int ret = open_probe(trial, 0, &session);
 
 	/* Then the STM's own words have to show that the route works. */
-	if (ret == -ENODATA)
+	trial->as_found = ret == -ENODATA;
+	if (trial->as_found)
 		ret = open_probe(trial, CST_PROBE_AS_FOUND, &session);
 	if (!ret)
 		ret = cst_session_start(session, &trial->err) ?:

@@ -39,12 +39,32 @@ static void print_verdict(const struct verdict *verdict)
 		printf("cannot be traced, because of %s\n", verdict->culprit);
 	else if (!verdict->works)
 		puts("cannot be traced");
+	else if (source->kind == CST_KIND_TI_DDR)
+		puts("works: its counters can be polled");
 	else if (source->cpu >= 0)
 		printf("works: %" PRIu64 " instructions came through %s\n",
 		       verdict->instructions, verdict->sink);
 	else
 		printf("works: %" PRIu64 " bytes came through %s\n",
 		       verdict->bytes, verdict->sink);
+}
+
+/* Those that fail for one reason share it. */
+static void print_abilities(const struct doctor *doctor)
+{
+	const struct ability *last =
+		doctor->abilities.count ? vec_last(&doctor->abilities) : NULL;
+
+	vec_for_each(ability, &doctor->abilities) {
+		printf("%-8s%s\n", ability->why_not ? "cannot" : "can",
+		       ability->what);
+		if (ability->why_not &&
+		    (ability == last ||
+		     strcmp(ability->why_not, ability[1].why_not ?: "") != 0))
+			printf("%-10s(%s)\n", "", ability->why_not);
+	}
+	if (last)
+		putchar('\n');
 }
 
 void doctor_print(const struct doctor *doctor)
@@ -60,7 +80,12 @@ void doctor_print(const struct doctor *doctor)
 	}
 	vec_for_each(verdict, &doctor->verdicts)
 		print_verdict(verdict);
+	if (doctor->probe_bytes || doctor->controller_bytes)
+		printf("%-28sprobes %" PRIu64 " bytes, controller %" PRIu64 "\n",
+		       "the same DDR writes", doctor->probe_bytes,
+		       doctor->controller_bytes);
 	putchar('\n');
+	print_abilities(doctor);
 	vec_for_each(finding, &doctor->findings)
 		print_finding(stdout, "", finding);
 	if (!doctor_found_fault(doctor))
@@ -89,6 +114,7 @@ json_object *doctor_to_json(const struct doctor *doctor)
 {
 	json_object *object, *root = must(json_object_new_object());
 	json_object *sources = put_array(root, "sources");
+	json_object *abilities = put_object(root, "abilities");
 	json_object *faults = put_array(root, "faults"),
 		    *remarks = put_array(root, "remarks");
 
@@ -100,6 +126,16 @@ json_object *doctor_to_json(const struct doctor *doctor)
 		put_text(object, "sink", *verdict->sink ? verdict->sink : NULL);
 		put_number(object, "bytes", verdict->bytes);
 		put_number(object, "instructions", verdict->instructions);
+	}
+	vec_for_each(ability, &doctor->abilities) {
+		object = put_object(abilities, ability->name);
+		put_bool(object, "can", !ability->why_not);
+		put_text(object, "why_not", ability->why_not);
+	}
+	if (doctor->probe_bytes || doctor->controller_bytes) {
+		object = put_object(root, "witness");
+		put_number(object, "probe_bytes", doctor->probe_bytes);
+		put_number(object, "controller_bytes", doctor->controller_bytes);
 	}
 	vec_for_each(finding, &doctor->findings)
 		put_finding(append_object(finding->fault ? faults : remarks),

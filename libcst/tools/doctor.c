@@ -108,6 +108,13 @@ static void check_component(struct doctor *doctor, unsigned int index)
 			"earlier software had left it claimed, and perhaps running; cst has reset it");
 }
 
+bool doctor_check(struct doctor *doctor, unsigned int index)
+{
+	check_component(doctor, index);
+	return !has_fault(doctor,
+			  cst_topology_component(doctor->topo, index)->name);
+}
+
 /* Returns whether the source itself is sound, and has a route. */
 static bool check_route(struct doctor *doctor, unsigned int index, bool *fed)
 {
@@ -223,6 +230,7 @@ static void try_source(struct doctor *doctor, unsigned int index, int cpu)
 		doctor_find_error(doctor, &trial.err);
 	} else if (is_probe) {
 		verdict->works = trial.bytes;
+		doctor->only_as_found |= trial.as_found;
 		if (!trial.bytes)
 			doctor_find(doctor, true, "route", trial.source->name,
 				    "check the links after it",
@@ -296,7 +304,9 @@ static void try_usual_probes(struct doctor *doctor)
 
 	while ((name = strsep(&rest, " ,"))) {
 		index = cst_topology_find(doctor->topo, name);
-		if (index >= 0)
+		if (index >= 0 &&
+		    cst_topology_component(doctor->topo, index)->kind !=
+			    CST_KIND_TI_DDR)
 			try_source(doctor, index, -1);
 	}
 	free(list);
@@ -344,6 +354,8 @@ void doctor_examine(struct doctor *doctor)
 	try_triggers(doctor, cpu);
 	if (topology_probe_kind(doctor->topo))
 		try_usual_probes(doctor);
+	doctor_hear_witnesses(doctor);
+	doctor_list_abilities(doctor);
 	if (!doctor->verdicts.count)
 		doctor_find(doctor, true, "description", NULL,
 			    remedy_for(CST_CAUSE_NOT_FOUND),
@@ -359,6 +371,9 @@ void doctor_release(struct doctor *doctor)
 		free(finding->message);
 	}
 	free(doctor->findings.items);
+	vec_for_each(ability, &doctor->abilities)
+		free(ability->why_not);
+	free(doctor->abilities.items);
 	free(doctor->verdicts.items);
 	free(doctor->capture.items);
 	free(doctor->title);

@@ -29,6 +29,13 @@ struct verdict {
 	char culprit[CST_NAME_LEN];
 };
 
+struct ability {
+	const char *name;
+	const char *what;
+	/* NULL if it can be done. */
+	char *why_not;
+};
+
 struct doctor {
 	struct cst_topology *topo;
 	/* Where the topology came from; NULL if it was in force. */
@@ -37,6 +44,12 @@ struct doctor {
 	unsigned int steps_passed;
 	DECLARE_VEC(struct finding) findings;
 	DECLARE_VEC(struct verdict) verdicts;
+	DECLARE_VEC(struct ability) abilities;
+	/* The layout lacks what sets a tracer up. */
+	bool only_as_found;
+	/* What each counted of the same writes; both 0 if they were not compared. */
+	uint64_t probe_bytes;
+	uint64_t controller_bytes;
 	bool checked[CST_MAX_COMPONENTS];
 	/* By component, as read by the checks. */
 	json_object *registers;
@@ -56,6 +69,13 @@ void doctor_find(struct doctor *doctor, bool fault, const char *check,
 		 const char *component, const char *advice, const char *fmt,
 		 ...);
 void doctor_find_error(struct doctor *doctor, const struct cst_error *err);
+/* Checks one component alone, once. Returns whether it is sound. */
+bool doctor_check(struct doctor *doctor, unsigned int index);
+
+/* doctor-witness.c: tries the DDR controllers, and compares the DDR's probes with them. */
+void doctor_hear_witnesses(struct doctor *doctor);
+/* doctor-abilities.c: from the verdicts. */
+void doctor_list_abilities(struct doctor *doctor);
 
 /* doctor-capture.c */
 struct trial {
@@ -72,6 +92,7 @@ struct trial {
 	uint64_t markers;
 	bool overflowed;
 	bool time_stands_still;
+	bool as_found;
 	struct bytes file;
 };
 
