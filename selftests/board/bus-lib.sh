@@ -25,7 +25,7 @@ bus_boot()
 		END
 		cat
 	} | boot --cpus 1 --set cpu-traffic=0 "$@" || status=$?
-	awk '$1 == "M" { close(file); file = $2 ".log" } file { print >file }' log
+	split_log
 	return $status
 }
 
@@ -83,4 +83,21 @@ windows_are_logged()
 	truth "$1" S 'f["complete"]' "$2 ${4:-$3}" | sort >wanted
 	[[ -s got ]] || { cat rows.err && false; }
 	same "$(comm -23 got wanted | sed -n 1,10p)" ""
+}
+
+# named INPUT "COLUMN..." [OPTION]...: rows, with numbers in place of the attributes' symbols.
+named()
+{
+	[[ -s symbols ]] || "$cst" bus list filters --json | jq -r \
+		'.filters[] | .name as $name | .values | to_entries[] | "\($name) \(.key) \(.value)"' >symbols
+	rows "$@" | awk -v columns="$2" '
+		BEGIN { split(columns, name, " ") }
+		NR == FNR { value[$1, $2] = $3; next }
+		{ for (i = 1; i <= NF; i++) if ((name[i], $i) in value) $i = value[name[i], $i]; print }' symbols -
+}
+
+# Leaves each part of the log that follows "vboardctl mark NAME" in NAME.log.
+split_log()
+{
+	awk '$1 == "M" { close(file); file = $2 ".log" } file { print >file }' log
 }

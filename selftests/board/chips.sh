@@ -59,7 +59,9 @@ done 3<<-'END'
 	221 overflows_honestly --cpus 2 nano
 	221 is_exact stm32mp25
 	221 is_exact --cpus 2 imx8mq
-	221 is_exact --cpus 2 --set cpu-trace=1 j721e
+	221 is_exact --cpus 2 j721e
+	221 is_exact --cpus 2 am65x
+	221 is_exact --cpus 2 j722s
 	11 overflows_honestly stm32mp15
 	11 overflows_honestly zynq7000
 	11 overflows_honestly --cpus 2 k2h

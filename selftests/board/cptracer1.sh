@@ -156,8 +156,11 @@ for options in "--window 1000" "--initiator Arm" "--range 0..9"; do
 	try "refused${options% *}" cst bus record -o refused.cst $options -- true
 done
 try top cst bus top
+try doctor cst doctor
+try learn cst bus learn
 vboardctl set DDR3A.preset=1 DDR3A.debugger=1
 measure found "$traffic" --as-found --window 65535
+measure timed "$traffic" --as-found --window 1ms
 vboardctl get DDR3A.exports >exports.after
 measure events "$traffic" --events last-read --measure transactions
 measure owned true --layout layout.ini
@@ -173,6 +176,8 @@ as_found()
 	traced_windows_match found.cst found
 	same "$(total found '"\(.grants) \(.mb_per_s > 0)"')" "300 true"
 	same "$(cat found.out exports.after events.out | xargs)" "1 0 4"
+	ended timed 0
+	same "$(total timed '"\(.grants) \(.window_cycles / 1000 | round)"')" "300 333"
 	ended events 0 'shown raw; events need the layout'
 }
 check "a tracer that a debugger set up is captured, and its export put back" as_found
@@ -187,6 +192,8 @@ setup_is_refused()
 	done
 	has <(cat refused--*.err) 'cslr_cp_tracer.h'
 	ended top 1 'layout entry'
+	has doctor.out 'cannot be set up without a layout.* free PDK for C6678'
+	ended learn 1 'only CP Tracer 2'
 	[[ ! -e refused.cst ]]
 }
 check "setting one up is refused by the entry's name" setup_is_refused

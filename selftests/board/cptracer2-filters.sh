@@ -15,8 +15,6 @@ declare -A widths=(
 	[rsel]=4 [sdomain]=2 [secure]=1 [virtid]=12
 )
 attributes=$(printf '%s\n' "${!widths[@]}" | grep -vx 'dir\|opcode' | xargs)
-"$cst" bus list filters --json |
-	jq -r '.filters[] | .name as $name | .values | to_entries[] | "\($name) \(.key) \(.value)"' >symbols
 
 # add_case NAME PROBE TRAFFIC CONDITION OPTION...
 add_case()
@@ -105,10 +103,7 @@ transactions_match()
 	local columns="address $attributes"
 
 	[[ $2 == @(EMIF|CSI)* ]] && columns+=" opcode" || columns+=" dir"
-	rows "$1.cst" "probe $columns" | awk -v columns="probe $columns" '
-		BEGIN { split(columns, name, " ") }
-		NR == FNR { value[$1, $2] = $3; next }
-		{ for (i = 3; i <= NF; i++) if ((name[i], $i) in value) $i = value[name[i], $i]; print }' symbols - >got
+	named "$1.cst" "probe $columns" >got
 	truth "$1" T "$3" "$columns" >wanted
 	diff wanted got
 	# The filter had something to pass, and something to stop.

@@ -86,10 +86,10 @@ session_is_revoked()
 }
 check "its session ends, and the other components still work" session_is_revoked
 
-check "CP Tracer: no checker complains" survives --cpus 1 --set cpu-trace=1 j721e <<'END'
+check "CP Tracer: no checker complains" survives --cpus 1 j721e <<'END'
 try bus_test /usr/lib/cst/bus_test
 try failure_test /usr/lib/cst/failure_test -t buses
 END
-judge_kselftests '--kernel debug --cpus 1 --set cpu-trace=1 j721e' bus_test failure_test
+judge_kselftests '--kernel debug --cpus 1 j721e' bus_test failure_test
 check "CP Tracer: allocations were made to fail" has failure_test.out '^ok [0-9]+ cst.buses$'
 check "CP Tracer: nothing leaks, and lockdep is still on" nothing_leaks

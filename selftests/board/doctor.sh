@@ -176,10 +176,10 @@ check "trace units that are given the wrong CPUs" \
 
 empty_is_diagnosed()
 {
-	ended empty 1 'the right CPU'
+	ended empty 1 'trace unit of CPU 1, but it says that it is CPU 0'
 	ended uncalled 0 'the hardware works, so the program never ran'
 }
-check "an empty recording gets the diagnosis by itself" empty_is_diagnosed
+check "a recording that would be empty gets the diagnosis by itself" empty_is_diagnosed
 
 others_are_traced()
 {

@@ -21,8 +21,7 @@ aarch64-linux-gnu-gcc --coverage -o counted queens.o
 aarch64-linux-gnu-gcc -O2 -gdwarf-4 -Wl,--emit-relocs -o pie queens.c
 aarch64-linux-gnu-gcc -O2 -gdwarf-4 -Wl,--emit-relocs -no-pie -o fixed queens.c
 
-check "recordings cause no violation" boot --cpus 2 --set cpu-trace=1 j721e <<'END'
-cst topology apply --take-over
+check "recordings cause no violation" boot --cpus 2 --dt none hikey960 <<'END'
 for program in plain pie fixed; do
 	try $program cst record -o $program.cst -- ./$program
 done
@@ -31,8 +30,9 @@ try threads cst record -o threads.cst -- workload
 try children cst record -o children.cst -- cases children
 try kernel cst record -o kernel.cst --user --kernel --function main -- cases tiny
 try wrapped cst record -o wrapped.cst --circular --buffer 8K -- cases functions
-try frames cst record -o frames.cst --function play --markers \
-	--probe EMIF0_INITIATOR --access write --window 400us -- frames
+END
+check "nor does one with a bus" boot --cpus 2 j721e <<'END'
+try frames cst record -o frames.cst --function play --markers --probe ddr --access write -- frames
 END
 check "and nor do those of a PTM" boot --set sink-bytes=1048576 zynq7000 <<'END'
 try ptm cst record -o ptm.cst -- cases functions
@@ -143,6 +143,7 @@ perfetto_has_the_calls()
 check "perfetto: calls nest, thread by thread, and losses show" perfetto_has_the_calls
 
 # Only fill_frame() writes much. A window's time is that of the poll after its end.
+# The program waits whenever the TBR is drained, so a burst has dips.
 # shellcheck disable=SC2016 # The variables are jq's.
 burst_lines_up()
 {
@@ -156,7 +157,7 @@ burst_lines_up()
 		($windows | map(select(.ns as $ns | any($fills[]; $ns > .[0] + 600000 and $ns < .[1])).rate)) as $inside |
 		($windows | map(select(.ns as $ns | all($fills[]; $ns < .[0] or $ns > .[1] + 600000)).rate)) as $outside |
 		($fills | length) == 3 and ($inside | length) > 9 and ($outside | length) > 9 and
-		($inside | min) > 3 * ($outside | max)' frames.events
+		($inside | add / length) > 3 * ($outside | add / length) and ($inside | max) > 1.5 * ($outside | max)' frames.events
 	same "$(jq -r 'select((.kind == "begin" and .name == "fill_frame") or (.name | startswith("marker"))).name' \
 		frames.events | cut -d ' ' -f 1,2 | xargs)" \
 		"marker 0x1 fill_frame marker 0x2 fill_frame marker 0x3 fill_frame"

@@ -120,16 +120,12 @@ check "--pid sees a library that another thread loads later" later_library
 
 thorough || exit 0
 
-check "a bus threshold causes no violation" boot --cpus 2 --set cpu-trace=1 j721e <<'END'
-try above cst record -o above.cst --take-over --probe EMIF0_INITIATOR --access write --window 400us \
-	--above 1GB/s --snapshots 100 --buffer 256K -- frames
-try never cst record -o never.cst --take-over --probe EMIF0_INITIATOR --access write --window 400us \
-	--above 1000GB/s --buffer 256K -- frames
-coresight-modprobe
-try held cst bus top --count 1
+check "a bus threshold causes no violation" boot --cpus 2 j721e <<'END'
+try above cst record -o above.cst --probe ddr --access write --above 1GB/s --snapshots 100 -- frames
+try never cst record -o never.cst --probe ddr --access write --above 1000GB/s -- frames
 try borrowed cst bus record -o bus.cst --take-over --window 16ms --strict -- sleep 0.1
 try shown cst bus top --count 1 --interval 20ms --take-over
-ls -l /sys/bus/amba/devices/*.etm/driver >drivers
+cst topology show --json >topology.json
 END
 
 threshold()
@@ -148,9 +144,8 @@ check "a probe that passes its threshold saves the code that did it" threshold
 
 bus_takes_over()
 {
-	ended held 1 'add --take-over'
 	ended borrowed 0
 	ended shown 0
-	same "$(grep -c coresight-etm4x drivers)" 2
+	same "$(jq '.components | length' topology.json)" 0
 }
 check "the bus commands take --take-over too, and give the hardware back" bus_takes_over

@@ -82,7 +82,6 @@ run_on_board()
 	((${#pending[@]})) || return 0
 	read -r -a options < <(sed -n 's/^\.\. Tested with: //p' "$1")
 	{
-		[[ ${options[-1]} != j721e ]] || echo 'vboardctl layout >mine.ini'
 		[[ ${options[0]} != --bare ]] || echo coresight-modprobe
 		printf 'try %s\n' "${pending[@]}"
 	} | boot "${options[@]}"

@@ -12,7 +12,10 @@ for kernel in 6.12 debug; do
 		cst topology apply
 		try lifetime lifetime_test
 		try random random_test
-		CST_ROUNDS=20 try attach follow_test -t threads_born_during_the_attach_are_followed
+		# A debug kernel takes half a minute for a round.
+		rounds=20
+		[ ! -e /proc/lockdep ] || rounds=4
+		CST_ROUNDS=$rounds try attach follow_test -t threads_born_during_the_attach_are_followed
 		try set_id trust_test -t a_set_id_exec_during_the_set_up_is_not_followed
 		while [ ! -e /tmp/enough ]; do
 			for on in 0 1; do echo $on 2>/dev/null >/sys/devices/system/cpu/cpu1/online; done

@@ -13,10 +13,11 @@ survive()
 		[ \$VBOARD_BOOT = 1 ] || cst record -o armed.cst --recoverable $1
 		cp armed.cst copy.cst
 		try recovered cst recover armed.cst --last 200
+		[ -z "${further:-}" ] || try second cst recover copy.cst --last 200
+		# This also takes over the links that the reset left claimed.
+		try later cst record -o later.cst -- cases tiny
 		[ -z "${further:-}" ] && return
 		try again cst recover armed.cst
-		try second cst recover copy.cst --last 200
-		try later cst record -o later.cst -- cases tiny
 		try wrong cst recover later.cst
 		try memory cst record -o memory.cst --recoverable --sink etr -- cases tiny
 	END
@@ -41,7 +42,7 @@ refusals()
 {
 	ended again 1 'is complete'
 	ended wrong 1 'was not made by "cst record --recoverable"'
-	ended memory 1 'needs an ETB or an ETF'
+	ended memory 1 'needs a buffer on the chip'
 	same "$(calls later plain)" 1
 }
 check "what cannot be recovered is refused, and recording works again" refusals

@@ -19,6 +19,12 @@ function lines(input) {
 	return readline.createInterface({ input });
 }
 
+/* In a recursion, a tail call of the caller can have the return address of the call that just ended. */
+function takesPlaceOf(event, left, caller) {
+	return left?.after && left.level === event.depth && left.returns === event.return_address &&
+		caller?.returns !== event.return_address;
+}
+
 /* Tail calls are part of the call that made them. So is the target that the loader finds. */
 async function decoded() {
 	const calls = [], open = [];
@@ -35,10 +41,10 @@ async function decoded() {
 			if (event.called && !event.by_jump && (event.return_address || part)) {
 				frame = { depth: depth + 1, name: event.function, after: event.return_address?.slice(2), begin: event.time };
 				calls.push(frame);
-			} else if (event.by_jump && left?.after && left.after === event.return_address?.slice(2) && left.level === event.depth) {
+			} else if (event.by_jump && takesPlaceOf(event, left, open.at(-1))) {
 				frame = left;
 			}
-			open.push(Object.assign(frame, { level: event.depth }));
+			open.push(Object.assign(frame, { level: event.depth, returns: event.return_address }));
 			left = undefined;
 		} else if (event.type === "leave") {
 			left = open.pop();

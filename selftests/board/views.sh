@@ -49,7 +49,7 @@ stacks_survive()
 	for type in short int long 'unsigned int' float; do
 		same "$(path stacks "landed<$type>")" "main > run() > void landed<$type>($type)"
 	done
-	same "$(path stacks tail_callee)" "main > run() > tail_callee()"
+	same "$(path stacks tail_callee)" "main > run() > tail_caller() > tail_callee()"
 	path stacks 'landed<char>' | has /dev/stdin '^main > run\(\) > raise > .*handler\(int\) > void landed<char>'
 	path stacks 'landed<double>' | has /dev/stdin '^main > run\(\) > qsort.* > compare\(.*\) > void landed<double>'
 	same "$(calls stacks 'shapes::jumper(int)') $(calls stacks 'shapes::thrower(int)')" "4 4"
@@ -102,7 +102,7 @@ last_is_the_tail()
 
 	for view in --packets --branches --instructions --calls ''; do
 		diff <("$cst" decode first.cst $view | grep -Ev -e '-- |^==' | tail -n 25) \
-			<("$cst" decode first.cst $view --last 25 | grep -Ev -e '-- |^==')
+			<("$cst" decode first.cst $view --last 25 | grep -Ev -e '-- |^==|elapsed  call$')
 	done
 }
 check "--last gives the end of each view" last_is_the_tail
@@ -117,7 +117,7 @@ selections()
 	middle=$("$cst" decode first.cst --calls --json | jq -s 'map(select(.type == "enter" and .function == "is_safe"))[400].time')
 	whole=$(field first is_safe .instructions)
 	same $(($(field first is_safe .instructions --to "$((middle - 1))ns") + $(field first is_safe .instructions --from "${middle}ns"))) "$whole"
-	exits 1 'nothing in it is of the selected' "$cst" report first.cst --function nonesuch
+	exits 1 'there is no function "nonesuch"' "$cst" report first.cst --function nonesuch
 	exits 1 'like 1.5ms' "$cst" report first.cst --from noon
 }
 check "selection by CPU, process and time" selections

@@ -45,6 +45,19 @@ check "with a title and empty rows" same_result sed '1s/^/My run,,\n\n/; 6s/$/\n
 check "with formatted numbers" same_result \
 	sed 's/2231370528/2,231,370,528/; s/2768242240/2.76824224000E+09/; s/"1200/&.0/; s/"2400/"2.400/'
 
+metrics_without_counts()
+{
+	local what='Bus Throughput(MBytes/s) = ThroughPutCounter1 / Sliding Time Window'
+	local list='[.probes[] | "\(.name) \(.windows) \(.bytes) \(.versus_mb_per_s | round)"] | sort | join(", ")'
+
+	printf '"%s","128","L2_0","%s","%s","",\n' 1000 "$what" 60 131000 "$what" 80 >metrics
+	cat <(head -n 1 tracer.csv) metrics >metrics.csv
+	same "$(json "$list" bus report metrics.csv)" "L2_0 2 null 70"
+	cat tracer.csv metrics >mixed.csv
+	same "$(json "$list" bus report mixed.csv)" "DDR 2 2000 15, L2_0 2 null 70"
+}
+check "a tracer that has metrics and no counts is kept, beside others too" metrics_without_counts
+
 sed 's/"1200"/"1.000"/' tracer.csv >ambiguous.csv
 check "a number that may be one or a thousand is refused" \
 	exits 1 'ambiguous.csv:6: "1.000"' "$cst" bus report ambiguous.csv
@@ -121,10 +134,23 @@ listed()
 	has out 'mb_per_s +bandwidth'
 }
 check "bus list: AM65x" listed am65x 19 EMIF0_INITIATOR 192
-check "bus list: J721E" listed j721e 48 NAV_DDR_0 105
-check "bus list: J784S4" listed j784s4 99 EMIF2_INITIATOR 63
+check "bus list: J721E" listed j721e 49 NAV_DDR_0 105
+check "bus list: J784S4" listed j784s4 103 EMIF2_INITIATOR 63
+check "bus list: J722S" listed j722s 22 DDR_NRT 228
 check "bus list: 66AK2H" listed k2h 32 QM 23
 check "bus list: C6678" listed c6678 17 DDR 5
+
+other_k3_chips()
+{
+	local board
+
+	for board in j7200 j721s2 am62x am62a am62p am64x; do
+		same "$(json '[.components[].kind] | unique | contains(["etm4", "ti-ddr", "ti-tbr"])' \
+			topology show $board)" true
+		"$cst" bus list --board $board | has /dev/stdin '^  DDRSS0 '
+	done
+}
+check "the other K3 chips have trace units, a TBR and a DDR controller" other_k3_chips
 check "a board without probes says so" exits 1 'no bus probes' "$cst" bus list --board hikey960
 check "a probe's address follows from its port" test "$(json \
 	'.components[] | select(.name == "CSI9_TARGET") | .address' topology show j721e)" = 0x4c301aa000

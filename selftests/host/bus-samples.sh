@@ -62,7 +62,7 @@ wrong_clock_is_noticed()
 {
 	"$cst" bus report --window 65535 "$sample" 2>errors
 	lacks errors spacing
-	exits 0 'DDR: the spacing of its windows means a clock of 25. MHz, not 500' \
+	exits 0 'the spacing of its windows means a clock of 25. MHz, not 500.* and 5 more' \
 		"$cst" bus report --window 32768 "$sample"
 }
 check "a window or clock that the timestamps contradict is pointed out" wrong_clock_is_noticed

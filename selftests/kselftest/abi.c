@@ -153,7 +153,7 @@ static void tally(const struct session *session,
 		if (record->loss.cause == CST_LOSS_READER)
 			drained->records_dropped += record->loss.amount;
 	} else if (record->type != CST_RECORD_SLICE) {
-		return;
+		drained->nr_clocks += record->type == CST_RECORD_CLOCK;
 	} else if (record->slice.flags & CST_SLICE_END) {
 		drained->slices_claimed += record->slice.number;
 	} else {

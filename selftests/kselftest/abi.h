@@ -39,6 +39,7 @@ struct drained {
 	struct cst_record_slice slices[8192];
 	uint64_t slices_claimed;
 	uint64_t records_dropped;
+	uint64_t nr_clocks;
 };
 
 /* The explanation of this thread's last call(). */

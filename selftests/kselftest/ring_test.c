@@ -156,6 +156,7 @@ TEST_F(cst, slow_reader_is_counted)
 {
 	struct cst_session_args args = own_process();
 	const struct drained *drained;
+	uint64_t readings, counted;
 	uint32_t i;
 
 	ASSERT_DONE(OPEN(&args));
@@ -170,8 +171,13 @@ TEST_F(cst, slow_reader_is_counted)
 	drained = session_drain(&self->session);
 	EXPECT_LT(0, drained->bytes);
 	EXPECT_LT(0, drained->records_dropped);
-	EXPECT_EQ(drained->slices_claimed,
-		  drained->nr_slices + drained->records_dropped);
+	/* Where there is a counter, each pause and resume reads it too. */
+	readings = drained->nr_clocks ? 2 * (uint64_t)i : 0;
+	counted = drained->nr_slices + drained->nr_clocks +
+		  drained->records_dropped;
+	EXPECT_LE(drained->slices_claimed + readings, counted);
+	/* The others tell of the few times that the thread was preempted. */
+	EXPECT_GE(drained->slices_claimed + readings + i / 8, counted);
 }
 
 TEST_F(cst, scribbled_control_page_is_harmless)
