@@ -265,21 +265,29 @@ static size_t grant_measure_rate(struct cst_grant *grant)
  * If a grant ends with the same registers as the last, and with no trace, the interrupts
  * themselves have used it up. So grants get longer, until the program moves. A loop that
  * waits can look the same, so they get shorter again at once.
+ *
+ * A program can also crawl: a slice's first grant gives it a few instructions, and each
+ * renewal none. Where the sink shows that, such a step does not cancel the strikes.
  */
 static void grant_check_progress(struct cst_grant *grant, struct pt_regs *regs,
 				 size_t bytes)
 {
 	struct cst_progress *progress = grant_progress(grant);
+	const struct cst_sink_ops *sink = stream_sink(grant->stream);
 	unsigned int stretches = progress->strikes / STRIKES;
+	bool moved, crawls = false;
 	u32 hash;
 
-	if (grant->stream->session->gate)
+	if (grant->stream->session->gate) {
 		regs = current_pt_regs();
+		crawls = grant->tight && sink->level && !sink->level_is_bound &&
+			 bytes <= IDLE_BYTES;
+	}
 	hash = jhash(regs, CST_USER_REGS_BYTES, 0);
-	if (hash != progress->regs_hash ||
-	    (user_mode(regs) && bytes > IDLE_BYTES))
+	moved = hash != progress->regs_hash;
+	if ((moved && !crawls) || (user_mode(regs) && bytes > IDLE_BYTES))
 		progress->strikes = stretches ? stretches * STRIKES - 1 : 0;
-	else if (stretches < MAX_STRETCHES)
+	else if (!moved && stretches < MAX_STRETCHES)
 		progress->strikes++;
 	progress->regs_hash = hash;
 }

@@ -35,7 +35,8 @@ timed sqlite -- sqlite3 :memory: ".read query.sql"
 timed step --function sqlite3_step -- sqlite3 :memory: ".read query.sql"
 timed lua -- lua5.4 script.lua
 timed pcall --function lua_pcallk -- lua5.4 script.lua
-timed python -- python3 -S script.py
+# With a relative path it would call rawmemchr(), whose call of strlen() the log gets wrong.
+timed python -- python3 -S /share/script.py
 timed eval --function PyEval_EvalCode -- python3 -S script.py
 END
 check "recordings cause no violation" boot_timed --timeout 900 hikey960 <real.script

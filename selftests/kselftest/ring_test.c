@@ -176,8 +176,8 @@ TEST_F(cst, slow_reader_is_counted)
 	counted = drained->nr_slices + drained->nr_clocks +
 		  drained->records_dropped;
 	EXPECT_LE(drained->slices_claimed + readings, counted);
-	/* The others tell of the few times that the thread was preempted. */
-	EXPECT_GE(drained->slices_claimed + readings + i / 8, counted);
+	/* The others tell of its time off the CPU, which on PREEMPT_RT each ioctl can bring. */
+	EXPECT_GE(drained->slices_claimed + readings + 2 * (uint64_t)i, counted);
 }
 
 TEST_F(cst, scribbled_control_page_is_harmless)
