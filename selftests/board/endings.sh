@@ -26,7 +26,7 @@ mkdir /tmp/own
 cd /tmp/own
 cst record -- cases tiny >/dev/null
 cp trace.cst /share/first.cst
-cst report >/share/default.out
+cst report --top all >/share/default.out
 command cst record --function nosuch -- true 2>/dev/null
 cp trace.cst.old /share/old.cst
 stat -c '%n %a' * >/share/modes

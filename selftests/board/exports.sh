@@ -154,10 +154,11 @@ burst_lines_up()
 		(map(select(.kind == "begin" and .name == "play"))[0].ns) as $start |
 		map(select(.kind == "counter" and .ns > $start + 600000 and .ns < $fills[-1][1]) |
 			{ ns, rate: .args["Bandwidth (MB/s)"] } | select(.rate)) as $windows |
-		($windows | map(select(.ns as $ns | any($fills[]; $ns > .[0] + 600000 and $ns < .[1])).rate)) as $inside |
-		($windows | map(select(.ns as $ns | all($fills[]; $ns < .[0] or $ns > .[1] + 600000)).rate)) as $outside |
-		($fills | length) == 3 and ($inside | length) > 9 and ($outside | length) > 9 and
-		($inside | add / length) > 3 * ($outside | add / length) and ($inside | max) > 1.5 * ($outside | max)' frames.events
+		($windows | map(.rate) | max * 2 / 3) as $high |
+		($windows | map(select(.rate > $high).ns)) as $bursts |
+		($fills | length) == 3 and ($windows | length) > 4 * ($bursts | length) / 3 and
+		all($bursts[]; . as $ns | any($fills[]; $ns > .[0] and $ns < .[1] + 600000)) and
+		all($fills[]; . as [$from, $to] | any($bursts[]; . > $from and . < $to))' frames.events
 	same "$(jq -r 'select((.kind == "begin" and .name == "fill_frame") or (.name | startswith("marker"))).name' \
 		frames.events | cut -d ' ' -f 1,2 | xargs)" \
 		"marker 0x1 fill_frame marker 0x2 fill_frame marker 0x3 fill_frame"

@@ -121,8 +121,10 @@ check "--pid sees a library that another thread loads later" later_library
 thorough || exit 0
 
 check "a bus threshold causes no violation" boot --cpus 2 j721e <<'END'
-try above cst record -o above.cst --probe ddr --access write --above 1GB/s --snapshots 100 -- frames
+try above cst record -o above.cst --probe ddr --access write --window 400us --above 1GB/s \
+	--snapshots 100 -- frames
 try never cst record -o never.cst --probe ddr --access write --above 1000GB/s -- frames
+cst topology clear
 try borrowed cst bus record -o bus.cst --take-over --window 16ms --strict -- sleep 0.1
 try shown cst bus top --count 1 --interval 20ms --take-over
 cst topology show --json >topology.json

@@ -27,6 +27,8 @@
 #define PIDR4_ARM  0x04
 
 /* What a wrong ID has flipped: of a part or type, and of TI's function code. */
+#define OTHER_DEVAFF   0xfa8
+#define OTHER_DEVARCH  0xfbc
 #define WRONG_ID       0x5a
 #define WRONG_FUNCTION (WRONG_ID << 16)
 
@@ -109,6 +111,11 @@ static u32 id_error(const struct component *c, u32 offset)
 
 static u32 read_register(struct component *c, u32 offset)
 {
+	/* With a wrong ID, TI's buffer stands for a part of another type, which has these. */
+	if (c->wrong_id && c->model->management == MANAGE_LOCK_AND_CLAIMS &&
+	    (offset == OTHER_DEVARCH || offset == OTHER_DEVAFF ||
+	     offset == OTHER_DEVAFF + 4))
+		return 0;
 	if (!managed(c, offset))
 		return c->model->read(c, offset);
 	switch (offset) {
