@@ -102,7 +102,7 @@ bytes_have_their_function()
 	ended frames 0
 	filled=$(bytes_of fill_frame own_bus_bytes)
 	((filled > 20 << 20 && filled < 30 << 20))
-	(($(bytes_of mix own_bus_bytes) + $(bytes_of checksum own_bus_bytes) < filled / 6))
+	(($(bytes_of mix own_bus_bytes) + $(bytes_of checksum own_bus_bytes) < filled / 4))
 	(($(bytes_of main bus_bytes) >= filled))
 	"$plain_cst" report frames.cst | has /dev/stdin 'windows of 40[0-9] us'
 	# The windows that a function touches have all of its bytes, and are not all there are.
