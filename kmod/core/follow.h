@@ -76,6 +76,8 @@ struct cst_progress {
 	unsigned int strikes;
 	/* Of its registers when the last one expired. */
 	u32 regs_hash;
+	/* Whether the last grant left the registers as they were. */
+	bool stood;
 };
 
 /* See absence.c. The moments are 0 where there is none. */

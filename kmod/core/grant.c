@@ -267,7 +267,8 @@ static size_t grant_measure_rate(struct cst_grant *grant)
  * waits can look the same, so they get shorter again at once.
  *
  * A program can also crawl: a slice's first grant gives it a few instructions, and each
- * renewal none. Where the sink shows that, such a step does not cancel the strikes.
+ * renewal none. A load-exclusive may then never reach its store. So a step that follows a
+ * standstill, or that leaves no trace, does not cancel the strikes.
  */
 static void grant_check_progress(struct cst_grant *grant, struct pt_regs *regs,
 				 size_t bytes)
@@ -280,8 +281,10 @@ static void grant_check_progress(struct cst_grant *grant, struct pt_regs *regs,
 
 	if (grant->stream->session->gate) {
 		regs = current_pt_regs();
-		crawls = grant->tight && sink->level && !sink->level_is_bound &&
-			 bytes <= IDLE_BYTES;
+		crawls = grant->tight &&
+			 (progress->stood ||
+			  (sink->level && !sink->level_is_bound &&
+			   bytes <= IDLE_BYTES));
 	}
 	hash = jhash(regs, CST_USER_REGS_BYTES, 0);
 	moved = hash != progress->regs_hash;
@@ -290,6 +293,7 @@ static void grant_check_progress(struct cst_grant *grant, struct pt_regs *regs,
 	else if (!moved && stretches < MAX_STRETCHES)
 		progress->strikes++;
 	progress->regs_hash = hash;
+	progress->stood = !moved;
 }
 
 /* Returns whether the source may stay on. */
