@@ -74,12 +74,13 @@ static void add_setjmps(struct candidates *all, struct stack *stack,
 	}
 }
 
+/* A call that never returns can end a function, and so "return" to the entry of the next. */
 static void add_return(struct candidates *all, struct stack *stack,
 		       const struct arrival *arrival, size_t most)
 {
 	size_t depth = stack_find_return(stack, arrival->address, false, most);
 
-	if (depth)
+	if (depth && !arrival->at_entry)
 		add(all, stack, stack_caller(stack, depth), false);
 }
 
