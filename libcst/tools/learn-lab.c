@@ -160,8 +160,12 @@ static void decode(struct harvest *harvest)
 
 	cst_deformatter_feed(frames, harvest->trace.items, harvest->trace.count);
 	cst_deformatter_free(frames);
-	for (i = 0; i < NR_TRACE_IDS; i++)
+	for (i = 0; i < NR_TRACE_IDS; i++) {
+		/* A last packet that ends in 0xf is held back, as a sync might follow. */
+		if (harvest->streams[i].stp)
+			cst_stp_finish(harvest->streams[i].stp);
 		cst_stp_free(harvest->streams[i].stp);
+	}
 }
 
 static void keep_yield(FILE *out, const struct yield *yield)

@@ -43,11 +43,18 @@ static bool repeats(const struct word *words, size_t count,
 	return true;
 }
 
+/* A buffer that filled ends inside a message. */
 static bool fits_all(const struct lab *lab, const struct shape *shape)
 {
-	vec_for_each(yield, &lab->yields)
-		if (!repeats(yield->words.items, yield->words.count, shape))
+	size_t count;
+
+	vec_for_each(yield, &lab->yields) {
+		count = yield->words.count;
+		if (count > 2 * MESSAGE_WORDS)
+			count -= count % shape->nr_words;
+		if (!repeats(yield->words.items, count, shape))
 			return false;
+	}
 	return true;
 }
 

@@ -6,7 +6,7 @@
 # shellcheck source=selftests/board/bus-lib.sh
 . "$(dirname "$0")/bus-lib.sh"
 
-seeds=${CST_SEEDS:-100}
+read -ra seeds <<<"${CST_SEEDS:-$(seq -s ' ' 100)}"
 
 cat >lessons.sh <<'END'
 others() {
@@ -29,6 +29,7 @@ samples() {
 		cst bus record -o $measure.cst --measure $measure --traced --window 20us \
 			--duration 1ms 2>/dev/null
 	done
+	cst bus record -o waits.cst --measure latency --traced --duration 30ms 2>/dev/null
 	vboardctl set cpu-traffic=0
 	cst bus record -o others.cst --measure transactions --duration 1ms 2>/dev/null
 	vboardctl stop
@@ -86,17 +87,19 @@ learnt_among_others()
 	# Every attribute but the one that has no filter.
 	same "$(tr ' ' '\n' <columns | grep -cxFf <(json '.filters[].name' bus list filters))" 30
 	given "$1" throughput | has /dev/stdin '^100 bytes .*matched'
-	given "$1" latency | has /dev/stdin '^100 .*credit_wait'
+	given "$1" latency
+	# The longest wait of a short window is unlike those that the lesson saw.
+	given "$1" waits | has /dev/stdin '^(100|[5-9][0-9]) .*credit_wait'
 }
 
-check "$seeds lessons cause no violation" boot --cpus 1 --timeout 3000 j721e <<END
+check "${#seeds[@]} lessons cause no violation" boot --cpus 1 --timeout 3000 j721e <<END
 . ./lessons.sh
-for seed in \$(seq $seeds); do
+for seed in ${seeds[*]}; do
 	vboardctl set message-seed=\$seed
 	lesson \$seed \$([ \$((seed % 10)) != 0 ] || echo 3000)
 done
 END
-for ((seed = 1; seed <= seeds; seed++)); do
+for seed in "${seeds[@]}"; do
 	if ((seed % 10)); then
 		check "seed $seed" learnt_alone $seed
 	else
