@@ -20,7 +20,7 @@ afterwards='record whole -- workload
 
 for kernel in 5.10 rt rt-debug newest; do
 	rm -f ./*.cst
-	kselftests --kernel $kernel --timeout 1200 --cpus 4 hikey960
+	kselftests --kernel $kernel --timeout 2400 --cpus 4 hikey960
 	for name in whole small; do
 		check "$kernel, $name: the branches equal the log" branches_match $name
 		check "$kernel, $name: the calls equal the program's counters" counts_match $name

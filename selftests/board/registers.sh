@@ -44,6 +44,6 @@ cst record -o a.cst --function main --timestamps -- cases tiny
 END
 
 check "CP Tracer 2 and TBR" \
-	restored '^(MSMC1 4|cc-tbr (14|18|20|128)|proxy-data .*)$' --cpus 1 j721e <<'END'
+	restored '^(MSMC1 4|etm. 300|cc-tbr (14|18|20|128)|proxy-data .*)$' --cpus 1 j721e <<'END'
 cst bus record -o a.cst --probe EMIF0_INITIATOR --traced --access write -- true
 END

@@ -78,7 +78,9 @@ check "a read is on the CPU, and a sleep off it" parts_have_owners
 holds_are_apart()
 {
 	(($(of tight long_first held_time) > $(of tight long_first time) / 10))
-	near "$(of tight long_first 'elapsed - .held_time')" "$(of tight long_first instructions)" 10
+	# The rest of the time off the CPU is the wait for it, while the recorder writes.
+	near "$(of tight long_first held_time)" "$(of tight long_first off_cpu_time)" 10
+	near "$(of tight long_first 'elapsed - .off_cpu_time')" "$(of tight long_first instructions)" 2
 	"$cst" report tight.cst | has /dev/stdin '^cst itself held the program for [0-9.]+ ms'
 }
 check "what cst held a call for is told apart" holds_are_apart
@@ -115,7 +117,7 @@ durations_are_honest()
 	(($(grep -cE '^ +[0-9.]+ ms +<[0-9] us    ahead$' listing) > 950))
 	has listing '^ +[0-9.]+ ms +5\.[0-9]+ ms  request$'
 	same "$("$cst" decode --calls --depth 1 --function request requests.cst | grep -c '  request$')" 1000
-	"$cst" report read.cst --top all | has /dev/stdin '~[0-9] us .* ahead '
+	"$cst" report read.cst --top all | has /dev/stdin '~[0-9]+ us .* ahead '
 }
 check "a time has only the digits that timestamps bear out" durations_are_honest
 

@@ -139,13 +139,25 @@ static void spin_until_told(void)
 		spin(LONG_SPIN);
 }
 
+/* How long that takes depends on the board. */
+static void await_full_ring(const struct session *session)
+{
+	const __u32 *head = &session->control->head;
+	uint32_t before;
+
+	do {
+		before = __atomic_load_n(head, __ATOMIC_ACQUIRE);
+		usleep(200000);
+	} while (__atomic_load_n(head, __ATOMIC_ACQUIRE) != before);
+}
+
 TEST_F(cst, a_waiting_thread_handles_a_signal)
 {
 	pid_t child =
 		stream_losslessly(self->fd, &self->session, spin_until_told);
 	int status;
 
-	usleep(200000);
+	await_full_ring(&self->session);
 	kill(child, SIGTERM);
 	/* Well before the wait's own deadline. */
 	alarm(6);
