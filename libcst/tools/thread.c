@@ -73,8 +73,7 @@ static void follow_branch(struct thread *thread, struct view *view,
 		return;
 	} else if (indirect && top->return_address == arrival->address &&
 		   (thread->branch == BRANCH_RETURN ||
-		    (top->function != arrival->function &&
-		     !arrival->at_entry))) {
+		    (top->function != arrival->function && !arrival->at_entry))) {
 		end_chain(stack);
 		go_on_in(stack, arrival->function);
 	} else if (thread->branch == BRANCH_RETURN) {
