@@ -74,10 +74,8 @@ struct cst_follower {
 struct cst_progress {
 	/* Counts the grants in which it did not. */
 	unsigned int strikes;
-	/* Of its registers when the last one expired. */
-	u32 regs_hash;
-	/* Whether the last grant left the registers as they were. */
-	bool stood;
+	/* Of the last different registers with which grants have expired, the latest first. */
+	u32 regs_hashes[4];
 };
 
 /* See absence.c. The moments are 0 where there is none. */

@@ -267,33 +267,35 @@ static size_t grant_measure_rate(struct cst_grant *grant)
  * waits can look the same, so they get shorter again at once.
  *
  * A program can also crawl: a slice's first grant gives it a few instructions, and each
- * renewal none. A load-exclusive may then never reach its store. So a step that follows a
- * standstill, or that leaves no trace, does not cancel the strikes.
+ * renewal none. So a step that leaves no trace does not cancel the strikes. Nor does one
+ * back to recent registers, as when a load-exclusive never reaches its store.
  */
 static void grant_check_progress(struct cst_grant *grant, struct pt_regs *regs,
 				 size_t bytes)
 {
 	struct cst_progress *progress = grant_progress(grant);
 	const struct cst_sink_ops *sink = stream_sink(grant->stream);
-	unsigned int stretches = progress->strikes / STRIKES;
+	unsigned int i, stretches = progress->strikes / STRIKES;
+	u32 hash, *hashes = progress->regs_hashes;
 	bool moved, crawls = false;
-	u32 hash;
 
 	if (grant->stream->session->gate) {
 		regs = current_pt_regs();
-		crawls = grant->tight &&
-			 (progress->stood ||
-			  (sink->level && !sink->level_is_bound &&
-			   bytes <= IDLE_BYTES));
+		crawls = sink->level && !sink->level_is_bound &&
+			 bytes <= IDLE_BYTES;
 	}
 	hash = jhash(regs, CST_USER_REGS_BYTES, 0);
-	moved = hash != progress->regs_hash;
-	if ((moved && !crawls) || (user_mode(regs) && bytes > IDLE_BYTES))
+	moved = hash != hashes[0];
+	for (i = ARRAY_SIZE(progress->regs_hashes) - 1; moved && i; i--) {
+		crawls |= hash == hashes[i];
+		hashes[i] = hashes[i - 1];
+	}
+	hashes[0] = hash;
+	if ((moved && !(crawls && grant->tight)) ||
+	    (user_mode(regs) && bytes > IDLE_BYTES))
 		progress->strikes = stretches ? stretches * STRIKES - 1 : 0;
 	else if (!moved && stretches < MAX_STRETCHES)
 		progress->strikes++;
-	progress->regs_hash = hash;
-	progress->stood = !moved;
 }
 
 /* Returns whether the source may stay on. */
