@@ -47,12 +47,11 @@ static void sleep_until(uint64_t ns)
  * All the traffic takes the counts as high as they go. That of one page alone leaves some
  * windows empty, and tells what the filters matched from what they did not.
  */
-static int run(struct inquiry *inquiry, bool own_only)
+static int run(struct inquiry *inquiry, unsigned int window_us, bool own_only)
 {
 	const struct memory *memory = &inquiry->lab->memory;
 	struct cst_probe_desc desc = { .measure = inquiry->measure,
-				       .window_us = own_only ? SHORT_WINDOW_US :
-							       LONG_WINDOW_US };
+				       .window_us = window_us };
 	uint64_t began_ns, window_ns = desc.window_us * UINT64_C(1000);
 	uint8_t *page = memory_pick_page(memory);
 	double load;
@@ -160,16 +159,29 @@ static bool take_run(struct inquiry *inquiry)
 }
 
 /* Returns whether a run could be used, or -1. */
-static int try_run(struct inquiry *inquiry, bool own_only)
+static int try_run(struct inquiry *inquiry, unsigned int window_us,
+		   bool own_only)
 {
 	unsigned int tries;
 
 	for (tries = 0; tries < MAX_TRIES; tries++) {
-		if (run(inquiry, own_only))
+		if (run(inquiry, window_us, own_only))
 			return -1;
 		if (take_run(inquiry))
 			return 1;
 	}
+	return 0;
+}
+
+/* Other initiators wait alike in each window of one length, which would leave their bits alike. */
+static int vary_windows(struct inquiry *inquiry)
+{
+	static const unsigned int lengths_us[] = { 500, 1000, 1600 };
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(lengths_us); i++)
+		if (try_run(inquiry, lengths_us[i], false) < 0)
+			return -1;
 	return 0;
 }
 
@@ -180,9 +192,12 @@ static int study(struct inquiry *inquiry)
 
 	for (round = 0; round < NR_ROUNDS; round++) {
 		inquiry->solver->round = round;
-		ret = try_run(inquiry, false);
-		if (ret <= 0 || try_run(inquiry, true) < 0)
+		ret = try_run(inquiry, LONG_WINDOW_US, false);
+		if (ret <= 0 || try_run(inquiry, SHORT_WINDOW_US, true) < 0)
 			return ret ? -1 : 0;
+		if (inquiry->measure == CST_MEASURE_LATENCY &&
+		    vary_windows(inquiry))
+			return -1;
 	}
 	solver_conclude(inquiry->solver);
 	return 0;

@@ -101,9 +101,9 @@ done
 END
 for seed in "${seeds[@]}"; do
 	if ((seed % 10)); then
-		check "seed $seed" learnt_alone $seed
+		check "seed $seed" learnt_alone "$seed"
 	else
-		check "seed $seed, among other initiators" learnt_among_others $seed
+		check "seed $seed, among other initiators" learnt_among_others "$seed"
 	fi
 done
 
