@@ -127,7 +127,7 @@ try never cst record -o never.cst --probe ddr --access write --above 1000GB/s --
 cst topology clear
 try borrowed cst bus record -o bus.cst --take-over --window 16ms --strict -- sleep 0.1
 try shown cst bus top --count 1 --interval 20ms --take-over
-cst topology show --json >topology.json
+try left cst topology show
 END
 
 threshold()
@@ -138,7 +138,8 @@ threshold()
 	ended above 0 'snapshot 3 is taken'
 	count=$(grep -c 'is taken' above.err)
 	for ((n = 1; n <= count; n++)); do
-		[[ -z $(in_snapshot above $n fill_frame) ]] || found=$((found + 1))
+		# A snapshot that was taken while the program waited has no trace.
+		[[ $(CST_WANTED_STATUS=1 in_snapshot above $n fill_frame) != [0-9]* ]] || found=$((found + 1))
 	done
 	((found >= 3 && count < 50))
 }
@@ -148,6 +149,6 @@ bus_takes_over()
 {
 	ended borrowed 0
 	ended shown 0
-	same "$(jq '.components | length' topology.json)" 0
+	ended left 0 'no topology is in force'
 }
 check "the bus commands take --take-over too, and give the hardware back" bus_takes_over
