@@ -117,7 +117,8 @@ durations_are_honest()
 	(($(grep -cE '^ +[0-9.]+ ms +<[0-9] us    ahead$' listing) > 950))
 	has listing '^ +[0-9.]+ ms +5\.[0-9]+ ms  request$'
 	same "$("$cst" decode --calls --depth 1 --function request requests.cst | grep -c '  request$')" 1000
-	"$cst" report read.cst --top all | has /dev/stdin '~[0-9]+ us .* ahead '
+	# It lasts about ten periods of the timestamps, so it has one digit or two, and never three.
+	"$cst" report read.cst --top all | has /dev/stdin '% +[0-9]+ +(~[0-9]|[0-9]\.[0-9]) us .* ahead '
 }
 check "a time has only the digits that timestamps bear out" durations_are_honest
 
