@@ -5,6 +5,7 @@
 #include "layout-file.h"
 #include "rights.h"
 #include "topology.h"
+#include "board-apply.h"
 
 static int add_layout(struct cst_topology *topo, const char *path)
 {

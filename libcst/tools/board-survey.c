@@ -12,6 +12,7 @@
 #include "dt.h"
 #include "scan.h"
 #include "topology.h"
+#include "board-apply.h"
 
 /* Like the journal, it has an address a line: those that have answered. */
 #define ANSWERED_PATH "/var/lib/cst/answered"

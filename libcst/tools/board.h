@@ -70,17 +70,6 @@ bool board_has_ddr_probe(const struct board *board, const char *name);
 /* The path of a shipped file, less its ".ini", for the caller to free. */
 char *shipped_path(const char *name);
 
-/* board-apply.c */
-/* Returns the driver's refusal in @err, without a word. */
-int board_try(struct board *board, const struct board_choice *choice,
-	      struct cst_error *err);
-int board_apply(const struct board_choice *choice);
-/* Reads the topology in force, after applying a board if none is, or one is named. */
-struct cst_topology *board_in_force(const struct board_choice *choice,
-				    bool *applied);
-/* What was @applied with --take-over is cleared, so that Linux's drivers return. */
-int board_give_back(const struct board_choice *choice, bool applied);
-
 /* For the readers. */
 struct board *board_new(void);
 /* Returns the index. @origin becomes the board's. */
@@ -101,9 +90,6 @@ int board_file_has_base(const struct ini *ini);
 int board_leave_out(struct board *board, bool *left_out);
 /* For the shipped file of this machine: makes it give way to the tree, or add to it. */
 int board_meet_tree(struct board *board);
-
-/* board-survey.c: if an ID is wrong, fills @err and says nothing. @flags: CST_TOPOLOGY_*. */
-int board_survey(struct board *board, unsigned int flags, struct cst_error *err);
 
 /* board-check.c: all that can be checked without the hardware. */
 int board_check(const struct board *board);

@@ -4,6 +4,7 @@
 
 #include "bus-input.h"
 #include "topology.h"
+#include "open.h"
 
 static const struct {
 	const char *key;

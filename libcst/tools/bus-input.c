@@ -6,6 +6,7 @@
 #include "cstfile.h"
 #include "names.h"
 #include "topology.h"
+#include "readers.h"
 
 const char *const measure_names[] = { "throughput", "latency", "transactions",
 				      NULL };

@@ -5,6 +5,7 @@
 
 #include "bus-totals.h"
 #include "clock.h"
+#include "bus-print.h"
 
 #define LINE	     "  %-20s%14s  %s"
 #define NUMBER_BYTES 32

@@ -4,6 +4,7 @@
 #include "bus-select.h"
 #include "flow.h"
 #include "numbers.h"
+#include "open.h"
 
 static int read_time(const struct bus_input *input, const char *text,
 		     double *time)
@@ -66,12 +67,14 @@ static void join_spans(struct bus_input *input)
 }
 
 /* Decoding adds to a capture, so this has one of its own. */
-static int select_calls(struct bus_input *input, const struct reading *reading)
+static int select_calls(struct bus_input *input,
+			const struct input_options *options,
+			const struct selection *selection)
 {
 	static const struct observer observer = { .only_sums = true,
 						  .leave = on_leave };
-	struct flow flow = { capture_open(input->path, &reading->input),
-			     &reading->selection, &observer, input };
+	struct flow flow = { capture_open(input->path, options), selection,
+			     &observer, input };
 	int ret;
 
 	if (!flow.capture)
@@ -88,10 +91,9 @@ static int select_calls(struct bus_input *input, const struct reading *reading)
 	return ret;
 }
 
-int bus_select(struct bus_input *input, const struct reading *reading)
+int bus_select(struct bus_input *input, const struct input_options *options,
+	       const struct selection *selection)
 {
-	const struct selection *selection = &reading->selection;
-
 	if (!selection_is_partial(selection))
 		return 0;
 	input->has_spans = true;
@@ -101,5 +103,5 @@ int bus_select(struct bus_input *input, const struct reading *reading)
 	if (!input->capture || !input->capture->sources.count)
 		return fail("%s has no instruction trace, so only --from and --to can take a part; \"cst record --probe\" records both",
 			    input->path);
-	return select_calls(input, reading);
+	return select_calls(input, options, selection);
 }

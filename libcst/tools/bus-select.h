@@ -4,9 +4,10 @@
 #define CST_BUS_SELECT_H
 
 #include "bus-input.h"
-#include "reading.h"
+#include "flow.h"
 
 /* From now on, only rows that overlap the selected part in time are passed on. Says why not. */
-int bus_select(struct bus_input *input, const struct reading *reading);
+int bus_select(struct bus_input *input, const struct input_options *options,
+	       const struct selection *selection);
 
 #endif /* CST_BUS_SELECT_H */

@@ -6,6 +6,7 @@
 #include "names.h"
 #include "numbers.h"
 #include "topology.h"
+#include "board-apply.h"
 
 const struct option bus_setup_options[] = {
 	{ "access", required_argument, NULL, OPTION_ACCESS },

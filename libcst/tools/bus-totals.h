@@ -41,11 +41,6 @@ struct ddr_sum {
 
 struct ddr_sum bus_ddr_sum(const struct bus_input *input);
 
-/* bus-print.c: the totals, for people. */
-void bus_totals_print(const struct bus_input *input);
-/* A cell as a narrow table has it. */
-const char *cell_short_text(struct cell *cell);
-
 /* Passes on each kind of warning that a reader of the results needs, once. */
 typedef void caveat_fn(const char *text, void *context);
 void bus_caveats(const struct bus_input *input, caveat_fn *fn, void *context);

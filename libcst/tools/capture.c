@@ -1,36 +1,13 @@
 // SPDX-License-Identifier: MIT
-#include <errno.h>
 #include <search.h>
 
 #include "capture.h"
 #include "cstfile.h"
-#include "images.h"
-#include "rewrite.h"
+#include "split.h"
 
 /* A DSTREAM probe ends each block with bytes of its own. */
 #define DSTREAM_BLOCK_BYTES 512
 #define DSTREAM_TRACE_BYTES 504
-
-static const char *const protocol_names[] = {
-	[PROTOCOL_UNKNOWN] = "unknown", [PROTOCOL_ETM3] = "ETMv3",
-	[PROTOCOL_PTM] = "PTM",		[PROTOCOL_ETM4] = "ETMv4",
-	[PROTOCOL_ETE] = "ETE",		[PROTOCOL_STM] = "STM",
-	[PROTOCOL_ITM] = "ITM",
-};
-
-const char *protocol_name(enum protocol protocol)
-{
-	return protocol_names[protocol];
-}
-
-enum protocol protocol_named(const char *name)
-{
-	enum protocol protocol = ARRAY_SIZE(protocol_names) - 1;
-
-	while (protocol && strcasecmp(protocol_names[protocol], name) != 0)
-		protocol--;
-	return protocol;
-}
 
 struct buffer *capture_add_buffer(struct capture *capture, const char *name)
 {
@@ -163,78 +140,6 @@ bool capture_has_bus(const struct capture *capture)
 	return get_member(capture->session, "bus", json_type_object);
 }
 
-/* As perf does, a directory stands for the perf.data in it. */
-static int map_inside(const char *directory, struct mapped *file)
-{
-	char *index = format("%s/snapshot.ini", directory),
-	     *data = format("%s/perf.data", directory);
-	int ret = is_regular_file(index) || !is_regular_file(data) ?
-			  -EISDIR :
-			  map_file(data, file);
-
-	free(index);
-	free(data);
-	return ret;
-}
-
-static int read_input(struct capture *capture)
-{
-	struct mapped file;
-	int ret = map_file(capture->path, &file);
-
-	if (ret == -EISDIR)
-		ret = map_inside(capture->path, &file);
-	if (ret == -EISDIR)
-		return snapshot_read(capture, capture->path);
-	if (ret)
-		return fail("%s: %s", capture->path, map_error(ret));
-	*vec_push(&capture->files) = file;
-	if (is_cstfile(&file))
-		return cstfile_read(capture, &file);
-	return is_perf_data(&file) ? perf_data_read(capture, &file) :
-				     raw_read(capture, &file);
-}
-
-static void number_symbols(struct capture *capture)
-{
-	vec_for_each(image, &capture->images) {
-		image_split(*image);
-		(*image)->unnamed.index = capture->nr_symbols++;
-		vec_for_each(symbol, &(*image)->symbols)
-			symbol->index = capture->nr_symbols++;
-		vec_for_each(mark, &(*image)->marks)
-			if (mark->type == MARK_ENTRY)
-				((struct symbol *)image_symbol_at(*image,
-								  mark->address))
-					->is_root = true;
-	}
-}
-
-struct capture *capture_open_any(const char *path,
-				 const struct input_options *options)
-{
-	static const struct input_options none;
-	struct capture *capture = allocate(struct capture);
-
-	capture->path = path;
-	capture->options = options ?: &none;
-	if (read_input(capture) ||
-	    (capture->options->trace &&
-	     raw_attach(capture, capture->options->trace)) ||
-	    images_complete(capture)) {
-		capture_free(capture);
-		return NULL;
-	}
-	if (capture->options->snapshot && !capture->session)
-		note("only a .cst has snapshots, so --snapshot is ignored");
-	number_symbols(capture);
-	vec_for_each(space, &capture->spaces)
-		space_finish(*space);
-	space_finish(&capture->kernel);
-	space_finish(&capture->anyone);
-	return capture;
-}
-
 const struct thread_name *capture_enter_thread(const struct capture *capture,
 					       uint64_t context_id,
 					       struct view *view)
@@ -249,28 +154,6 @@ const struct thread_name *capture_enter_thread(const struct capture *capture,
 			*view = (struct view){ scope };
 		return name;
 	}
-	return NULL;
-}
-
-int capture_require_trace(const struct capture *capture)
-{
-	if (!capture->sources.count && capture_has_bus(capture))
-		return fail("%s is a recording of a bus; \"cst bus report\" reads it",
-			    capture->path);
-	if (get_bool(capture->session, "port") && !capture->options->trace)
-		return fail("%s went to a trace port; give the receiver's dump with --trace",
-			    capture->path);
-	return 0;
-}
-
-struct capture *capture_open(const char *path,
-			     const struct input_options *options)
-{
-	struct capture *capture = capture_open_any(path, options);
-
-	if (!capture || !capture_require_trace(capture))
-		return capture;
-	capture_free(capture);
 	return NULL;
 }
 

@@ -5,25 +5,10 @@
 
 #include "loss.h"
 #include "space.h"
+#include "protocol.h"
 
 #define NR_TRACE_IDS 0x80
 #define FRAME_BYTES  16
-#define KERNEL_PID   UINT32_MAX
-
-/* Of an ETMv4's registers. */
-#define CONFIGR_VMID	 (1U << 7)
-#define CONFIGR_VMIDOPT	 (1U << 15)
-#define STALLCTLR_ISTALL (1U << 8)
-
-enum protocol {
-	PROTOCOL_UNKNOWN,
-	PROTOCOL_ETM3,
-	PROTOCOL_PTM,
-	PROTOCOL_ETM4,
-	PROTOCOL_ETE,
-	PROTOCOL_STM,
-	PROTOCOL_ITM,
-};
 
 enum framing {
 	FRAMING_NONE,
@@ -69,7 +54,7 @@ struct slice {
 	struct cst_record_slice is;
 	uint64_t begin_ns;
 	uint64_t end_ns;
-	/* NULL unless the thread changed its code in it: see rewrite.h. */
+	/* NULL unless the thread changed its code in it: see split.h. */
 	struct split *split;
 };
 
@@ -138,9 +123,6 @@ struct input_options {
 	bool strict;
 	struct engine_options engine;
 };
-
-/* Ended by NULL: those of enum framing, and then DSTREAM's. */
-extern const char *const framing_names[];
 
 struct thread_name {
 	uint32_t tid;
@@ -216,16 +198,6 @@ struct capture {
 	DECLARE_VEC(struct task_event) task_events;
 };
 
-/*
- * These return NULL after saying why. The first wants more than bus records.
- * @options may be NULL, and must last as long as the capture.
- */
-struct capture *capture_open(const char *path,
-			     const struct input_options *options);
-struct capture *capture_open_any(const char *path,
-				 const struct input_options *options);
-/* The check that the first makes. */
-int capture_require_trace(const struct capture *capture);
 /* Once it is decoded: fails, saying why, if the user allows no loss and it has one. */
 int capture_check_strict(const struct capture *capture);
 /* The same, whatever its options. Code with no image counts too. */
@@ -237,8 +209,6 @@ void capture_visit_records(const struct capture *capture,
 				      void *context),
 			   void *context);
 
-const char *protocol_name(enum protocol protocol);
-enum protocol protocol_named(const char *name);
 /* Letter case does not matter. Returns NULL if the capture lacks it. */
 const struct reg *source_reg(const struct source *source, const char *name);
 /* Under a kernel at EL2, an ETMv4 or an ETE gives the thread's ID as the VMID. */
@@ -271,24 +241,5 @@ void source_add_reg(struct source *source, const char *name, uint64_t value);
 
 /* Splits @file into the pieces of @buffer, without a DSTREAM's own bytes. */
 void buffer_fill(struct buffer *buffer, const struct mapped *file, bool dstream);
-
-/* How a snapshot names a protocol, and where it has the trace ID. */
-struct source_type {
-	const char *name;
-	const char *id_register;
-	unsigned int id_shift;
-	enum protocol protocol;
-};
-
-const struct source_type *snapshot_source_type(enum protocol protocol);
-int snapshot_read(struct capture *capture, const char *directory);
-bool is_perf_data(const struct mapped *file);
-int perf_data_read(struct capture *capture, const struct mapped *file);
-int raw_read(struct capture *capture, const struct mapped *file);
-/* Gives a recording that went to a port the dump of its receiver. */
-int raw_attach(struct capture *capture, const char *path);
-int cstfile_read(struct capture *capture, const struct mapped *file);
-/* Its last step: what the driver's records say of the pieces of @buffer. */
-int cstfile_read_records(struct capture *capture, struct buffer *buffer);
 
 #endif /* CST_CAPTURE_H */

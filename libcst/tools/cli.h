@@ -6,8 +6,8 @@
 #include <cst.h>
 #include <getopt.h>
 
-#include "embed.h"
 #include "vec.h"
+#include "remedies.h"
 
 #define EXIT_USAGE 2
 
@@ -18,23 +18,8 @@ struct command {
 	int (*run)(int argc, char **argv);
 };
 
-/* Declares help[] from the file in help/, whose first line is "cst NAME - PURPOSE". */
-#define EMBED_HELP(name) EMBED(help, HELP_DIR "/" name ".txt")
-
-extern const struct command bus_learn_command;
-extern const struct command bus_list_command;
-extern const struct command bus_record_command;
-extern const struct command bus_report_command;
-extern const struct command bus_top_command;
-extern const struct command decode_command;
-extern const struct command doctor_command;
-extern const struct command export_command;
-extern const struct command extract_command;
-extern const struct command monitor_command;
-extern const struct command record_command;
-extern const struct command recover_command;
-extern const struct command report_command;
-extern const struct command topology_command;
+/* The functions below speak in the name of the command that this has started. */
+int command_run(const struct command *command, int argc, char **argv);
 
 /* getopt_long() that also sees to --help and to wrong options, by exiting. */
 int next_option(int argc, char **argv, const char *letters,
@@ -72,13 +57,5 @@ unsigned int option_word(const char *option, const char *text,
 			 const char *const *words);
 unsigned int option_words(const char *option, const char *list,
 			  const char *const *words);
-
-/* Prints the driver's explanation with what to try, and returns -1. */
-#define fail_driver(err) fail_driver_at(NULL, err)
-/* The same after @origin, the place that describes the component; or NULL. */
-int fail_driver_at(const char *origin, const struct cst_error *err);
-/* What to try, or NULL. */
-const char *remedy_for(enum cst_cause cause);
-const char *remedy_for_error(const struct cst_error *err);
 
 #endif /* CST_CLI_H */

@@ -5,6 +5,8 @@
 #include "learn.h"
 #include "output.h"
 #include "topology.h"
+#include "commands.h"
+#include "board-apply.h"
 
 #define EVIDENCE "learn-evidence.txt"
 /* Fewer could share a bit by chance. */

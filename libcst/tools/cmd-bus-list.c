@@ -3,8 +3,8 @@
 
 #include "bus-attributes.h"
 #include "bus-table.h"
-#include "cli.h"
 #include "topology.h"
+#include "commands.h"
 
 enum list_part {
 	PROBES,

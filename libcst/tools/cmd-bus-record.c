@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "bus-record.h"
 #include "cstfile.h"
+#include "commands.h"
+#include "board-apply.h"
 
 enum {
 	OPTION_ADDRESS_SLICE = FIRST_OWN_OPTION,

@@ -4,6 +4,9 @@
 #include "bus-hints.h"
 #include "bus-select.h"
 #include "bus-totals.h"
+#include "reading.h"
+#include "bus-print.h"
+#include "commands.h"
 
 struct listing {
 	struct table table;
@@ -132,7 +135,7 @@ static int run(int argc, char **argv)
 	}
 	input = bus_input_open(capture_operand(argc, argv), &hints);
 	if (input) {
-		ret = bus_select(input, &reading) ?:
+		ret = bus_select(input, &reading.input, &reading.selection) ?:
 			      report(input, rows, json, strict);
 		bus_input_free(input);
 	}

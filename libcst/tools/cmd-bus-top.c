@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "bus-rotation.h"
+#include "commands.h"
+#include "board-apply.h"
 
 enum {
 	OPTION_BY_INITIATOR = FIRST_OWN_OPTION,

@@ -4,6 +4,8 @@
 #include "listing.h"
 #include "partial.h"
 #include "reading.h"
+#include "open.h"
+#include "commands.h"
 
 static const char *protocol_of(const struct stream *stream)
 {

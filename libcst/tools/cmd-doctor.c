@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 
-#include "cli.h"
 #include "doctor.h"
 #include "rights.h"
 #include "topology.h"
+#include "commands.h"
+#include "board-apply.h"
 
 static bool read_topology(struct doctor *doctor)
 {

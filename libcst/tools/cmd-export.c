@@ -6,6 +6,8 @@
 #include "export.h"
 #include "output.h"
 #include "reading.h"
+#include "readers.h"
+#include "commands.h"
 
 enum {
 	OF_TRACE = 1 << 0,
@@ -62,7 +64,8 @@ static bool may_have_trace(const struct request *request)
 static int open_bus(struct export_job *export, const struct request *request)
 {
 	export->bus = bus_input_open(request->input, &request->hints);
-	if (!export->bus || bus_select(export->bus, &request->reading))
+	if (!export->bus || bus_select(export->bus, &request->reading.input,
+				       &request->reading.selection))
 		return -1;
 	if (request->format->write == export_ti &&
 	    (export->bus->has_spans || request->hints.probes))

@@ -2,6 +2,8 @@
 #include <stdio.h>
 
 #include "reading.h"
+#include "open.h"
+#include "commands.h"
 
 static void list_streams(const struct streams *streams)
 {

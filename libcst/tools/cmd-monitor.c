@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "cli.h"
 #include "loss.h"
+#include "commands.h"
 
 static const char *const event_names[] = {
 	[CST_CMD_TOPOLOGY] = "topology", [CST_CMD_START] = "start",

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
-#include "cli.h"
 #include "cstfile.h"
 #include "numbers.h"
 #include "record.h"
 #include "recover.h"
 #include "rights.h"
 #include "symbol-match.h"
+#include "commands.h"
+#include "board-apply.h"
 
 #define MAX_STROBE 65536
 

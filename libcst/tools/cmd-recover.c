@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "board.h"
-#include "cli.h"
 #include "recover.h"
+#include "commands.h"
+#include "board-apply.h"
 
 #define DEFAULT_LAST 20
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "reading.h"
 #include "report.h"
+#include "open.h"
+#include "commands.h"
 
 #define DEFAULT_ROWS  20
 #define DEFAULT_PATHS 5

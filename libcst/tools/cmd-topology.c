@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "cli.h"
 #include "numbers.h"
 #include "scan.h"
 #include "topology-print.h"
+#include "commands.h"
+#include "board-apply.h"
 
 static const char *const format_names[] = { "tree",  "json", "dot",
 					    "board", "dts",  NULL };

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "code-store.h"
+#include "wishes-mark.h"
 
 #define MAX_SPECIAL_BYTES (1 << 20)
 /*

@@ -4,6 +4,7 @@
 #include "cstfile.h"
 #include "numbers.h"
 #include "partial.h"
+#include "readers.h"
 
 #define MAX_SESSION_BYTES (1 << 20)
 /* json-c takes most of a KiB for each. */

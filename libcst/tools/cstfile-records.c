@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The driver's records in a .cst: slices, losses, and where the sink stopped. */
 #include "capture.h"
+#include "readers.h"
 
 struct reader {
 	struct capture *capture;

@@ -2,6 +2,7 @@
 /* The processes of a .cst, and what they had mapped when. */
 #include "capture.h"
 #include "cstfile.h"
+#include "readers.h"
 
 struct reader {
 	struct capture *capture;

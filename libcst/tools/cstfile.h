@@ -136,8 +136,6 @@ struct symbol_header {
 	uint64_t bytes;
 };
 
-/* Also true of a file that is cut inside the magic, or empty, or whose magic is damaged. */
-bool is_cstfile(const struct mapped *file);
 uint32_t chunk_crc(const struct chunk_header *header, const void *payload);
 
 /*
@@ -184,10 +182,6 @@ void writer_flush_tasks(struct writer *writer);
 void writer_flush(struct writer *writer);
 /* Returns -1 if anything could not be written. */
 int writer_close(struct writer *writer);
-
-/* For the reader: makes spaces of the capture's events. @ids numbers its images. */
-struct capture;
-void cstfile_read_tasks(struct capture *capture, const struct image_ids *ids);
 
 /* The payload of an image chunk, in both directions. */
 int image_pack(const struct image *image, uint32_t id, struct bytes *packed);

@@ -7,9 +7,10 @@
 
 #include "doctor.h"
 #include "flow.h"
-#include "record.h"
 #include "tasks.h"
 #include "topology.h"
+#include "open.h"
+#include "record-describe.h"
 
 #define MAX_CAPTURE_BYTES (64 << 20)
 

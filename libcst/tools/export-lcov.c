@@ -9,6 +9,7 @@
 #include "lines.h"
 #include "output.h"
 #include "tally.h"
+#include "lines-dwarf.h"
 
 /* In the order of a record. */
 enum fact_type {

@@ -11,6 +11,7 @@
 #include "frames.h"
 #include "output.h"
 #include "perf-data.h"
+#include "image-write.h"
 
 #define PMU_TYPE	 10
 #define LAST_TRACE_ID	 0x6f

@@ -9,6 +9,7 @@
 #include "export.h"
 #include "frames.h"
 #include "output.h"
+#include "readers.h"
 
 #define MAX_DESCRIPTION_BYTES 180
 

@@ -4,8 +4,8 @@
  * may trace too much, and does when it has too few comparators. --start, --stop and
  * --trigger exist only in hardware.
  */
-#include "cli.h"
 #include "filter-plan.h"
+#include "remedies.h"
 
 /* No code runs there, so a start or a range at this address traces nothing. */
 #define NOWHERE	      0

@@ -4,8 +4,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "cli.h"
 #include "flight.h"
+#include "remedies.h"
 
 /*
  * A flight may last for days, so only the slices that can still have trace in

@@ -4,6 +4,7 @@
 
 #include "image.h"
 #include "output.h"
+#include "image-write.h"
 
 #define PAGE_BYTES 0x1000
 

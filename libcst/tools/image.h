@@ -159,9 +159,4 @@ uint64_t elf_pointer_at(const struct mapped *file, uint64_t address);
 void elf_visit_pointers(const struct mapped *file,
 			void (*fn)(uint64_t word, void *context), void *context);
 
-/* Writes its code and symbols as an ELF file, which is not one to run. */
-int image_write_elf(const struct image *image, const char *path);
-/* Where that file has @address, which must be of its code. */
-uint64_t image_elf_offset(const struct image *image, uint64_t address);
-
 #endif /* CST_IMAGE_H */

@@ -9,9 +9,10 @@
 #include <linux/hw_breakpoint.h>
 #include <unistd.h>
 
-#include "capture.h"
 #include "hotplug.h"
 #include "kernel-text.h"
+#include "space.h"
+#include "wishes-mark.h"
 
 #define WORD_BYTES 4
 #define READ_BYTES (1 << 20)

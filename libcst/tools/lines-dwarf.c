@@ -5,6 +5,7 @@
 
 #include "images.h"
 #include "lines.h"
+#include "lines-dwarf.h"
 
 static const char *intern(struct lines *lines, const char *directory,
 			  const char *name)

@@ -5,9 +5,6 @@
 
 #include "vec.h"
 
-struct capture;
-struct image;
-
 /* The code from @address to the next row's is of this line; @file is NULL in a hole. */
 struct line {
 	uint64_t address;
@@ -23,9 +20,6 @@ struct lines {
 	DECLARE_VEC(char *) files;
 };
 
-/* Never NULL, and empty if no file with lines is found. The image owns it. */
-const struct lines *image_lines(const struct capture *capture,
-				const struct image *image);
 /* NULL if the address has no line. */
 const struct line *lines_at(const struct lines *lines, uint64_t address);
 void lines_free(struct lines *lines);

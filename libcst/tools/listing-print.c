@@ -6,6 +6,7 @@
 #include "lines.h"
 #include "listing.h"
 #include "profile.h"
+#include "lines-dwarf.h"
 
 /* Beyond this depth a number stands for the indentation. */
 #define MAX_INDENT 40

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* The cst command: choosing a subcommand, and the conventions of usage. */
+/* The cst command: choosing a subcommand. */
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 
-#include "cli.h"
+#include "commands.h"
 
 static const struct command *const commands[] = {
 	&record_command,   &recover_command,	&bus_record_command,
@@ -15,8 +14,6 @@ static const struct command *const commands[] = {
 	&extract_command,  &bus_report_command, &export_command,
 #endif
 };
-
-static const struct command *running;
 
 static void print_commands(FILE *out)
 {
@@ -38,39 +35,6 @@ static void print_commands(FILE *out)
 	      out);
 }
 
-static __attribute__((noreturn)) void exit_usage(void)
-{
-	fprintf(stderr, "Try \"cst %s --help\".\n", running->name);
-	exit(EXIT_USAGE);
-}
-
-void usage_error(const char *fmt, ...)
-{
-	va_list args;
-
-	fprintf(stderr, "cst %s: ", running->name);
-	va_start(args, fmt);
-	vfprintf(stderr, fmt, args);
-	va_end(args);
-	fputc('\n', stderr);
-	exit_usage();
-}
-
-int next_option(int argc, char **argv, const char *letters,
-		const struct option *options)
-{
-	int option = getopt_long(argc, argv, letters, options, NULL);
-
-	/* getopt has said what is wrong. */
-	if (option == '?')
-		exit_usage();
-	if (option == 'h') {
-		fputs(running->help, stdout);
-		exit(EXIT_SUCCESS);
-	}
-	return option;
-}
-
 /* How many of the @words spell @name, which has one or two; or 0. */
 static int words_matched(const char *name, char **words)
 {
@@ -84,41 +48,34 @@ static int words_matched(const char *name, char **words)
 	return words[1] && !strcmp(words[1], name + length + 1) ? 2 : 0;
 }
 
-/* Sets the running command, and returns how many of the @words name it; or 0. */
-static int choose_command(char **words)
+/* The command that the first @count of the @words name, or NULL. */
+static const struct command *find_command(char **words, int *count)
 {
-	int count = 0;
 	size_t i;
 
-	for (i = 0; !count && i < ARRAY_SIZE(commands); i++) {
-		running = commands[i];
-		count = words_matched(running->name, words);
+	for (i = 0; i < ARRAY_SIZE(commands); i++) {
+		*count = words_matched(commands[i]->name, words);
+		if (*count)
+			return commands[i];
 	}
-	return count;
-}
-
-static int run_command(int argc, char **argv)
-{
-	static char name[32];
-
-	/* getopt begins its messages with this. */
-	snprintf(name, sizeof(name), "cst %s", running->name);
-	argv[0] = name;
-	return running->run(argc, argv);
+	return NULL;
 }
 
 static int run(int argc, char **argv)
 {
 	bool in_group = argc > 1 && !strcmp(argv[1], "bus");
 	const char *word = argc > 1 + in_group ? argv[1 + in_group] : NULL;
-	int words = argc > 1 ? choose_command(argv + 1) : 0;
+	const struct command *command;
+	int words;
 
-	if (words)
-		return run_command(argc - words, argv + words);
+	command = argc > 1 ? find_command(argv + 1, &words) : NULL;
+	if (command)
+		return command_run(command, argc - words, argv + words);
 	if (word && (!strcmp(word, "--help") || !strcmp(word, "-h") ||
 		     !strcmp(word, "help"))) {
-		if (choose_command(argv + 2))
-			fputs(running->help, stdout);
+		command = find_command(argv + 2, &words);
+		if (command)
+			fputs(command->help, stdout);
 		else
 			print_commands(stdout);
 		return EXIT_SUCCESS;

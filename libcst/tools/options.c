@@ -1,11 +1,58 @@
 // SPDX-License-Identifier: MIT
 /* The arguments of options, and what follows them. */
+#include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "cli.h"
 #include "cstfile.h"
 #include "numbers.h"
+
+static const struct command *running;
+
+int command_run(const struct command *command, int argc, char **argv)
+{
+	static char name[32];
+
+	running = command;
+	/* getopt begins its messages with this. */
+	snprintf(name, sizeof(name), "cst %s", command->name);
+	argv[0] = name;
+	return command->run(argc, argv);
+}
+
+static __attribute__((noreturn)) void exit_usage(void)
+{
+	fprintf(stderr, "Try \"cst %s --help\".\n", running->name);
+	exit(EXIT_USAGE);
+}
+
+void usage_error(const char *fmt, ...)
+{
+	va_list args;
+
+	fprintf(stderr, "cst %s: ", running->name);
+	va_start(args, fmt);
+	vfprintf(stderr, fmt, args);
+	va_end(args);
+	fputc('\n', stderr);
+	exit_usage();
+}
+
+int next_option(int argc, char **argv, const char *letters,
+		const struct option *options)
+{
+	int option = getopt_long(argc, argv, letters, options, NULL);
+
+	/* getopt has said what is wrong. */
+	if (option == '?')
+		exit_usage();
+	if (option == 'h') {
+		fputs(running->help, stdout);
+		exit(EXIT_SUCCESS);
+	}
+	return option;
+}
 
 int next_option_among(int argc, char **argv, const char *letters,
 		      const struct option *const *tables)

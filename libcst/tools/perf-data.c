@@ -2,6 +2,7 @@
 /* From a perf.data file, perf's or simpleperf's, to its records. */
 #include "partial.h"
 #include "perf-data.h"
+#include "readers.h"
 
 /* The kernel's own records end in a sample's ID; the tools' do not. */
 #define FIRST_TOOL_RECORD 64

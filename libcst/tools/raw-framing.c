@@ -2,6 +2,7 @@
 #include <zlib.h>
 
 #include "raw-framing.h"
+#include "open.h"
 
 #define DSTREAM (FRAMING_PORT + 1)
 /* Frames that are read out of step by an odd number of bytes name one ID after another. */

@@ -3,6 +3,7 @@
 #include <libgen.h>
 
 #include "raw-framing.h"
+#include "readers.h"
 
 /* The protocols whose sync points tell them from the others. */
 static enum protocol protocol_shown(const struct bytes *stream)

@@ -2,6 +2,7 @@
 #include "numbers.h"
 #include "reading.h"
 #include "symbol-match.h"
+#include "open.h"
 
 enum {
 	READ_CORE = 0x1000,

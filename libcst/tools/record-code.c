@@ -4,8 +4,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "capture.h"
 #include "record-code.h"
+#include "space.h"
 
 /* For what wakes nobody: a CPU that comes online, and a patch of the kernel. */
 #define POLL_MS 50

@@ -5,8 +5,16 @@
 
 #include "kernel-text.h"
 #include "notices.h"
-#include "record.h"
 #include "tasks.h"
+#include "filter-plan.h"
+
+/* What the options say of places in the code, and what becomes of that. */
+struct record_places {
+	struct wishes wishes;
+	struct planner planner;
+	/* If it is traced. */
+	struct image *kernel;
+};
 
 #define RECORD_CODE_FAILED (1ULL << 32)
 

@@ -3,6 +3,7 @@
 #include "doctor.h"
 #include "flow.h"
 #include "record.h"
+#include "open.h"
 
 static bool has_instructions(const char *path)
 {

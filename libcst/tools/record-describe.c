@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* A session's sources, as the capture describes them, and the CPUs that have none. */
 #include <sched.h>
 
-#include "capture.h"
-#include "record.h"
 #include "registers.h"
 #include "topology.h"
+#include "record-describe.h"
+#include "protocol.h"
 
 #define ETMIDR		 0x1e4
 #define ETMIDR_MAJOR_PTM 3

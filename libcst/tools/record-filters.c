@@ -5,6 +5,8 @@
 #include "capture.h"
 #include "procmaps.h"
 #include "record.h"
+#include "open.h"
+#include "wishes-mark.h"
 
 static const char *const filter_names[] = {
 	[CST_FILTER_INCLUDE] = "range",	  [CST_FILTER_EXCLUDE] = "exclude",

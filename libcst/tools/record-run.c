@@ -9,7 +9,7 @@
 #include "bus-record.h"
 #include "flight.h"
 #include "loss.h"
-#include "record-code.h"
+#include "record.h"
 #include "signals.h"
 
 /* Their places among the descriptors that are polled. */

@@ -6,8 +6,9 @@
 #include <cst.h>
 
 #include "bus-setup.h"
-#include "filter-plan.h"
 #include "program.h"
+#include "record-code.h"
+#include "record-describe.h"
 
 /* Sync points and marks alone stay well below this. */
 #define SURELY_NOT_EMPTY_BYTES 2048
@@ -52,14 +53,6 @@ struct record_options {
 	char **argv;
 };
 
-/* What the options say of places in the code, and what becomes of that. */
-struct record_places {
-	struct wishes wishes;
-	struct planner planner;
-	/* If it is traced. */
-	struct image *kernel;
-};
-
 /* A request that is being made. */
 struct record_builder {
 	const struct record_options *options;
@@ -75,7 +68,7 @@ struct record_builder {
 };
 
 /*
- * These say why if they fail. The first three add what a reader must know to
+ * These say why if they fail. They add what a reader must know to
  * @description, which becomes the capture's session chunk.
  */
 struct cst_session *record_open_session(const struct record_options *options,
@@ -84,12 +77,13 @@ struct cst_session *record_open_session(const struct record_options *options,
 					struct program *program,
 					json_object *description);
 int record_add_filters(struct record_builder *builder, json_object *description);
-int record_describe(struct cst_session *session, json_object *description);
 int record_run(const struct record_options *options,
 	       struct record_places *places, struct cst_session *session,
 	       struct program *program, json_object *description,
 	       uint64_t *trace_bytes);
 
+/* @text must last. Ends the command on wrong usage. */
+void wishes_add(struct wishes *wishes, enum mark_type type, const char *text);
 /* Looks in the kernel, and in the program of process @pid, which may be 0. */
 int record_places_find(struct record_places *places, unsigned int flags,
 		       pid_t pid);
@@ -97,14 +91,9 @@ int record_places_find(struct record_places *places, unsigned int flags,
 int record_places_conclude(const struct record_places *places, const char *path);
 void record_places_release(struct record_places *places);
 
-/* Names the CPUs that the session does not trace, and keeps process @pid off them. */
-void record_avoid_untraced_cpus(const struct cst_topology *topo,
-				json_object *description, pid_t pid);
 /* Once the session is closed: if it traced nothing, says why, and fails on a fault. */
 int record_check_empty(const struct record_options *options,
 		       uint64_t trace_bytes);
-/* Whether the recording was to be lossless, and has a trace unit that did not stall. */
-bool record_may_overflow(json_object *description);
 /* Looks for overflows in the capture, and says how many there were and what helps. */
 void record_note_overflows(const struct record_options *options);
 /* For --strict. An overflow shows only in the trace, so this decodes it. */

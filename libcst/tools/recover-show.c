@@ -3,6 +3,7 @@
 #include "listing.h"
 #include "numbers.h"
 #include "recover.h"
+#include "open.h"
 
 static uint64_t trigger_in(const struct mapping *mapping)
 {

@@ -6,6 +6,7 @@
 #include "cli.h"
 #include "cstfile.h"
 #include "recover.h"
+#include "readers.h"
 
 static bool is_unfinished(const struct capture *capture)
 {

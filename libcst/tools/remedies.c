@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What the user can do about each cause of the driver's refusals. */
-#include "cli.h"
+#include "remedies.h"
+#include "util.h"
 
 static const char *const remedies[] = {
 	[CST_CAUSE_NOT_FOUND] = "\"cst topology show\" lists the components",

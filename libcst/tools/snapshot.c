@@ -4,6 +4,7 @@
 #include "capture.h"
 #include "inifile.h"
 #include "partial.h"
+#include "readers.h"
 
 #define MISSING_DUMP_BYTES (1 << 30)
 #define MAX_DEVICES	   1024

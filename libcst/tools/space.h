@@ -5,6 +5,9 @@
 
 #include "image.h"
 
+/* In place of a process, for code that all of them have. */
+#define KERNEL_PID UINT32_MAX
+
 #define VIEW_PAGE_BYTES	      4096
 #define VIEW_CACHED_PAGES     64
 #define VIEW_CACHED_FUNCTIONS 256

@@ -7,6 +7,7 @@
 #include "insn.h"
 #include "symbol-match.h"
 #include "wishes.h"
+#include "wishes-mark.h"
 
 struct hit {
 	struct wish *wish;

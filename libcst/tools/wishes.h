@@ -34,16 +34,7 @@ struct wishes {
 	bool tight;
 };
 
-/* @text must last. Ends the command on wrong usage. */
-void wishes_add(struct wishes *wishes, enum mark_type type, const char *text);
 void wishes_release(struct wishes *wishes);
-
-/*
- * Marks the places in an unfinished @image, and finishes it. @file is NULL for the kernel.
- * Bare addresses count only if it @has_addresses. Says why if a place makes no sense.
- */
-int wishes_mark(struct wishes *wishes, struct image *image,
-		const struct mapped *file, bool has_addresses);
 
 /* Whether each wish of this type has been found in some image. */
 bool wishes_all_found(const struct wishes *wishes, enum mark_type type);

@@ -11,6 +11,7 @@
 #include "engine.h"
 #include "opencsd.h"
 #include "stream.h"
+#include "open.h"
 
 #define ROUNDS	     7
 #define MIN_ROUND_NS 200000000

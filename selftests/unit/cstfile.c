@@ -6,6 +6,7 @@
 
 #include "capture.h"
 #include "cstfile.h"
+#include "open.h"
 
 #define NR_PIECES   4
 #define PIECE_BYTES 32

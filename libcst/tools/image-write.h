@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* An image as an ELF file. */
+#ifndef CST_IMAGE_WRITE_H
+#define CST_IMAGE_WRITE_H
+
+#include "image.h"
+
+/* Writes its code and symbols as an ELF file, which is not one to run. */
+int image_write_elf(const struct image *image, const char *path);
+/* Where that file has @address, which must be of its code. */
+uint64_t image_elf_offset(const struct image *image, uint64_t address);
+
+#endif /* CST_IMAGE_WRITE_H */

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* Opening any kind of input as a capture. */
+#ifndef CST_OPEN_H
+#define CST_OPEN_H
+
+#include "capture.h"
+
+/* Ended by NULL: those of enum framing, and then DSTREAM's. */
+extern const char *const framing_names[];
+
+/*
+ * These return NULL after saying why. The first wants more than bus records.
+ * @options may be NULL, and must last as long as the capture.
+ */
+struct capture *capture_open(const char *path,
+			     const struct input_options *options);
+struct capture *capture_open_any(const char *path,
+				 const struct input_options *options);
+/* The check that the first makes. */
+int capture_require_trace(const struct capture *capture);
+
+#endif /* CST_OPEN_H */
