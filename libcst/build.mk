@@ -4,19 +4,35 @@
 DYGRAPHS ?= /usr/share/javascript/dygraphs
 LIB_PACKAGES := libnl-genl-3.0
 TOOL_PACKAGES := json-c libdeflate libelf libzstd zlib
-COMMANDS := $(patsubst libcst/tools/cmd-%.c,%,$(wildcard libcst/tools/cmd-*.c))
+COMMANDS := $(filter-out main,$(basename $(notdir $(wildcard libcst/tools/cmd/*.c))))
+
+# The folders, from the bottom up. Each is given only the headers of those below it, so a
+# dependency that points the wrong way does not compile. Recording and decoding lie side by side.
+COMMON_FOLDERS := $(addprefix common/,base image board file)
+DECODE_FOLDERS := $(addprefix decode/,capture engine input flow bus)
+TOOL_FOLDERS := tools $(addprefix tools/,view export doctor record learn cmd)
+FOLDERS := $(COMMON_FOLDERS) record $(DECODE_FOLDERS) $(TOOL_FOLDERS)
+
+# $(call stack,FOLDERS,BELOW)
+stack = $(if $(1),$(eval $(BUILD)/obj/libcst/$(firstword $(1))/%.o: BELOW := $(2)) \
+	$(call stack,$(wordlist 2,$(words $(1)),$(1)),$(2) $(firstword $(1))))
+$(call stack,$(COMMON_FOLDERS) record)
+$(call stack,$(DECODE_FOLDERS),$(COMMON_FOLDERS))
+$(call stack,$(TOOL_FOLDERS),$(COMMON_FOLDERS) record $(DECODE_FOLDERS))
+ALL_HEADERS := $(FOLDERS:%=-iquote libcst/%)
 
 ifdef RECORD_ONLY
 # These need the libraries that it goes without, or have a stand-in in record-only.c.
 # The linker drops all else that decodes.
-LEFT_OUT := bus-ti-csv cstfile-image-read csvfile disasm engine-opencsd export% lines-dwarf \
-	opencsd-config record-conclude recover-show
+LEFT_OUT := common/base/csvfile common/file/unpack decode/bus/ti-csv decode/engine/opencsd% \
+	decode/flow/disasm decode/flow/lines-dwarf tools/export/% tools/record/conclude \
+	tools/record/recover-show
 VARIANT_CFLAGS := -DRECORD_ONLY -ffunction-sections -fdata-sections \
 	-fno-asynchronous-unwind-tables -fno-unwind-tables
 VARIANT_LIBS := -Wl,--gc-sections
 INSTALLED_COMMANDS := bus-learn bus-list bus-record bus-top monitor record recover topology
 else
-LEFT_OUT := record-only
+LEFT_OUT := tools/record/record-only
 TOOL_PACKAGES += capstone libdw
 VARIANT_LIBS := -lopencsd_c_api $(if $(STATIC),-lopencsd) -lcsv -lresolv
 INSTALLED_COMMANDS := $(COMMANDS)
@@ -32,7 +48,7 @@ TOOL_LIBS = $(call link_flags,$(TOOL_PACKAGES)) $(VARIANT_LIBS) -lfdt -lunistrin
 	$(if $(STATIC),-static -lstdc++,-l:libstdc++.so.6) -lm -pthread
 
 LIB_OBJS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard libcst/src/*.c))
-TOOL_SOURCES := $(filter-out $(LEFT_OUT:%=libcst/tools/%.c),$(wildcard libcst/tools/*.c))
+TOOL_SOURCES := $(filter-out $(LEFT_OUT:%=libcst/%.c),$(wildcard $(FOLDERS:%=libcst/%/*.c)))
 TOOL_OBJS := $(TOOL_SOURCES:%.c=$(BUILD)/obj/%.o)
 EXAMPLES := $(patsubst libcst/%.c,$(BUILD)/%,$(wildcard libcst/examples/*.c))
 # The command looks for these beside its own directory, built or installed.
@@ -43,13 +59,13 @@ SONAME := libcst.so.1
 all: $(BUILD)/bin/cst $(BUILD)/lib/libcst.a $(BUILD)/lib/$(SONAME) $(EXAMPLES) $(BOARDS)
 
 $(LIB_OBJS): CST_CFLAGS += -fPIC $(LIB_CFLAGS)
-$(TOOL_OBJS): CST_CFLAGS += $(TOOL_CFLAGS)
-$(BUILD)/obj/libcst/tools/export-html.o: $(wildcard libcst/tools/page/*)
-$(COMMANDS:%=$(BUILD)/obj/libcst/tools/cmd-%.o): \
-	$(BUILD)/obj/libcst/tools/cmd-%.o: $(BUILD)/help/%.txt
+$(TOOL_OBJS): CST_CFLAGS += $(BELOW:%=-iquote libcst/%) $(TOOL_CFLAGS)
+$(BUILD)/obj/libcst/tools/export/html.o: $(wildcard libcst/tools/export/page/*)
+$(COMMANDS:%=$(BUILD)/obj/libcst/tools/cmd/%.o): \
+	$(BUILD)/obj/libcst/tools/cmd/%.o: $(BUILD)/help/%.txt
 
 # Each is a command's --help, its man page, and its part of the manual.
-$(BUILD)/help/%.txt: libcst/tools/help/%.txt $(wildcard libcst/tools/help/*.inc)
+$(BUILD)/help/%.txt: libcst/tools/cmd/help/%.txt $(wildcard libcst/tools/cmd/help/*.inc)
 	@mkdir -p $(@D)
 	awk '/^include / { while ((getline line <("$(<D)/" $$2)) > 0) print line; next } 1' $< >$@
 
@@ -77,4 +93,4 @@ $(BOARDS): $(BUILD)/share/cst/%: libcst/%
 # For clang-tidy.
 .PHONY: print-cflags
 print-cflags:
-	@echo $(CST_CFLAGS) $(LIB_CFLAGS) $(TOOL_CFLAGS)
+	@echo $(CST_CFLAGS) $(LIB_CFLAGS) $(ALL_HEADERS) $(TOOL_CFLAGS)

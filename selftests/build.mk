@@ -59,10 +59,10 @@ $(PROGRAMS): $(BUILD)/%: $(BUILD)/obj/selftests/%.o $(BUILD)/lib/libcst.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^
 
 $(BUILD)/obj/selftests/unit/%.o $(BUILD)/obj/selftests/bench/%.o: \
-	CST_CFLAGS += -Ilibcst/tools $(TOOL_CFLAGS)
+	CST_CFLAGS += $(ALL_HEADERS) $(TOOL_CFLAGS)
 $(BUILD)/lib/libtool.a: $(filter-out %/main.o,$(TOOL_OBJS))
 	@mkdir -p $(@D)
-	rm -f $@ && $(AR) rcs $@ $^
+	rm -f $@ && $(AR) qcs $@ $^
 
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/selftests/%.o \
 		$(BUILD)/obj/selftests/unit/lib/random-trace.o $(BUILD)/lib/libtool.a $(BUILD)/lib/libcst.a
@@ -74,7 +74,7 @@ $(BUILD)/bench/decode: $(BUILD)/obj/selftests/bench/decode.o $(BUILD)/lib/libtoo
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
 
 FUZZ_WRAPPED := map_file unmap_file forget_pages chunk_crc opencsd_decode
-$(BUILD)/obj/selftests/fuzz/%.o: CST_CFLAGS += -Ilibcst/tools $(TOOL_CFLAGS) -Wno-missing-prototypes
+$(BUILD)/obj/selftests/fuzz/%.o: CST_CFLAGS += $(ALL_HEADERS) $(TOOL_CFLAGS) -Wno-missing-prototypes
 $(BUILD)/bin/fuzz: $(BUILD)/obj/selftests/fuzz/fuzz.o $(BUILD)/obj/selftests/fuzz/wrappers.o \
 		$(TOOL_OBJS) $(BUILD)/lib/libcst.a | $(BOARDS)
 	@mkdir -p $(@D)

@@ -3,7 +3,7 @@
 #ifndef CST_BUS_HINTS_H
 #define CST_BUS_HINTS_H
 
-#include "bus-input.h"
+#include "input.h"
 #include "cli.h"
 
 enum {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <stdio.h>
 
-#include "bus-attributes.h"
+#include "attributes.h"
 #include "bus-setup.h"
 #include "names.h"
 #include "numbers.h"

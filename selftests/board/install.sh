@@ -157,8 +157,8 @@ man_pages()
 	local command page
 
 	mandoc -T lint -W warning make-host/usr/share/man/man1/*
-	for command in "$top"/libcst/tools/cmd-*.c; do
-		command=$(basename "$command" .c | cut -c 5-)
+	for command in "$top"/libcst/tools/cmd/help/*.txt; do
+		command=$(basename "$command" .txt)
 		# shellcheck disable=SC2086 # A command may have two words.
 		"$cst" ${command/-/ } --help >help.txt
 		has help.txt "^Example: cst ${command/-/ } "

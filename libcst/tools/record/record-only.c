@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: MIT
+/* What a build without decoders does where recording would use them. */
+#include "input.h"
+#include "cstfile.h"
+#include "record.h"
+#include "recover.h"
+
+int record_check_empty(const struct record_options *options,
+		       uint64_t trace_bytes)
+{
+	if (!trace_bytes)
+		return fail(
+			"the recording is empty; \"cst doctor\", of a whole build, says why");
+	if (trace_bytes < SURELY_NOT_EMPTY_BYTES)
+		note("so little trace may hold no instruction");
+	return 0;
+}
+
+void record_note_overflows(const struct record_options *options)
+{
+	note("a trace unit that does not stall may have overflowed; elsewhere, \"cst report\" says if one did");
+}
+
+int record_check_whole(const char *path)
+{
+	return fail("this build cannot see losses inside the trace; elsewhere, run \"cst report --strict %s\"",
+		    path);
+}
+
+int recover_show(const char *path, uint64_t last)
+{
+	note("this build does not decode; elsewhere, run \"cst decode %s --instructions --cpu CPU --last %" PRIu64
+	     "\"",
+	     path, last);
+	return 0;
+}
+
+/* It reads a capture only for its session and its records, so the code stays packed. */
+size_t image_unpacked_bytes(const uint8_t *packed, size_t bytes)
+{
+	return 0;
+}
+
+struct image *image_unpack(const uint8_t *packed, size_t bytes, uint32_t *id)
+{
+	*id = 0;
+	return image_new("", "");
+}
+
+int ti_csv_open(struct bus_input *input)
+{
+	return fail("%s is text, which this build does not read", input->path);
+}
