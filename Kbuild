@@ -3,7 +3,7 @@ obj-m := cst.o
 
 cst-core := absence area bind bus bus-setup clock component cpu-setup error events \
 	field filters gate grant graph hotplug inspect ioctl main markers node poll power \
-	process property quota recover request ring route route-control route-split \
+	process probe drivers property quota recover request ring route route-control route-split \
 	session session-file setup shutdown slice stream text topology trigger \
 	$(if $(CONFIG_PERF_EVENTS),follow mapping notice pinned pmu program recall switches)
 cst-arm := coresight cti etb10 etm3 etm3-filter etm4 etm4-filter etm4-options \
@@ -19,4 +19,4 @@ ifneq ($(shell test $(VERSION)$(shell printf %03d $(PATCHLEVEL)) -lt 5010 && ech
 cst-y := kmod/core/too-old.o
 endif
 
-ccflags-y := -I$(src)/uapi -I$(src)/kmod
+ccflags-y := -I$(src)/uapi -I$(src)/kmod -I$(src)/kmod/core -I$(src)/kmod/arm -I$(src)/kmod/ti

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The cross-trigger interface, which joins trigger signals to shared channels. */
 #include "coresight.h"
+#include "arm-drivers.h"
 
 #define CTICONTROL	 0x000
 #define CTICONTROL_GLBEN BIT(0)

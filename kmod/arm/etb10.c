@@ -3,6 +3,7 @@
 #include <linux/sched.h>
 
 #include "coresight.h"
+#include "arm-drivers.h"
 
 #define ETB_RDP		    0x004
 #define ETB_STS		    0x00c

@@ -5,6 +5,7 @@
  */
 #include "etm3.h"
 #include "first-stamp.h"
+#include "arm-drivers.h"
 
 #define MIN_SYNC_BYTES 256U
 #define MAX_SYNC_BYTES 1024U

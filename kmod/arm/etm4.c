@@ -9,6 +9,7 @@
 #include "etm4.h"
 #include "first-stamp.h"
 #include "trfcr.h"
+#include "arm-drivers.h"
 
 /*
  * The OS lock is set by every power-up. It keeps the unit disabled, and bars

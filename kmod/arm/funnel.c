@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Funnels, which merge trace streams. */
 #include "coresight.h"
+#include "arm-drivers.h"
 
 #define FUNNEL_CTRL	       0x000
 #define FUNNEL_CTRL_ENS	       GENMASK(7, 0)

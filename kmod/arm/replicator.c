@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Replicators, which copy a trace stream to two outputs. */
 #include "coresight.h"
+#include "arm-drivers.h"
 
 #define NR_OUTPUTS 2
 /* Each set bit discards sixteen trace IDs. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Arm's System Trace Macrocell, which turns programs' stores into trace. */
 #include "coresight.h"
+#include "arm-drivers.h"
 
 #define STMHEMCR	0xd64
 #define STMSPER		0xe00

@@ -3,6 +3,7 @@
 #include <linux/sched.h>
 
 #include "tmc.h"
+#include "arm-drivers.h"
 
 #define MIN_RAM_BYTES 512
 #define MAX_RAM_BYTES SZ_1G

@@ -3,6 +3,7 @@
 #include <linux/dma-mapping.h>
 
 #include "tmc.h"
+#include "arm-drivers.h"
 
 #define TMC_AXICTL_NONSECURE  BIT(1)
 #define TMC_AXICTL_AXCACHE    GENMASK(5, 2)

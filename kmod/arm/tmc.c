@@ -9,6 +9,7 @@
  * Disabled, and its pointers and its RAM are never read while it is Running.
  */
 #include "tmc.h"
+#include "arm-drivers.h"
 
 #define TMC_DEVID_CONFIGTYPE GENMASK(7, 6)
 

@@ -4,6 +4,7 @@
  * clock it, stalls the replicator that feeds it. Once stopped, it discards.
  */
 #include "coresight.h"
+#include "arm-drivers.h"
 
 #define TPIU_SUPPORTED_SIZES 0x000
 #define TPIU_CURRENT_SIZE    0x004

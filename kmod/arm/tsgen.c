@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The timestamp generator. Firmware often leaves it off, and then time is 0. */
 #include "coresight.h"
+#include "arm-drivers.h"
 
 #define CNTCR	   0x000
 #define CNTCR_EN   BIT(0)

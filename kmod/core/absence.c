@@ -15,6 +15,7 @@
 
 #include "compat.h"
 #include "session.h"
+#include "slice.h"
 
 /* A slice begins and ends this close to the switch. */
 #define SWITCH_NS (5 * NSEC_PER_USEC)

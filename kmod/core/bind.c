@@ -13,7 +13,7 @@
 #include <linux/slab.h>
 
 #include "node.h"
-#include "session.h"
+#include "graph.h"
 
 struct cst_binding {
 	struct list_head entry;
@@ -150,6 +150,13 @@ void cst_binding_power_off(struct cst_binding *binding)
 	cst_node_power_off(&binding->node);
 }
 
+static void (*binding_revoke)(const struct cst_binding *binding);
+
+void cst_bindings_init(void (*revoke)(const struct cst_binding *binding))
+{
+	binding_revoke = revoke;
+}
+
 /* The device is being taken away, and its power with it. Under cst_lock. */
 void cst_bindings_lose(struct device *dev)
 {
@@ -158,7 +165,7 @@ void cst_bindings_lose(struct device *dev)
 	list_for_each_entry(binding, &bindings, entry) {
 		if (binding->node.dev != dev)
 			continue;
-		cst_sessions_revoke(binding);
+		binding_revoke(binding);
 		binding->node.gone = true;
 	}
 }

@@ -2,42 +2,18 @@
 /* Building a session of bus probes from its request. */
 #include <linux/bitmap.h>
 #include <linux/capability.h>
-#include <linux/math64.h>
 #include <linux/slab.h>
 
 #include "ioctl.h"
 #include "session.h"
-
-#define LONG_WINDOW_US	10000
-#define BRIEF_WINDOW_US 1000
-/* Stands in for an unknown clock when a window is given as a time. */
-#define TYPICAL_CLOCK_HZ 1000000000
+#include "topology.h"
+#include "route.h"
+#include "bus.h"
 
 #define PROBE_FLAGS GENMASK(5, 0)
 #define ACCESSES    (CST_ACCESS_READ | CST_ACCESS_WRITE)
 #define ORIGINS	    GENMASK(2, 0)
 #define EVENTS	    GENMASK(3, 0)
-
-int cst_probe_window(struct cst_component *comp,
-		     const struct cst_probe_desc *desc, bool brief, u32 min,
-		     u32 max, struct cst_probe_info *info, struct cst_error *err)
-{
-	u32 us = desc->window_us ?: (brief ? BRIEF_WINDOW_US : LONG_WINDOW_US);
-	u64 cycles = desc->window_cycles;
-
-	if (!cycles)
-		cycles = mul_u64_u32_div(info->clock_hz ?: TYPICAL_CLOCK_HZ, us,
-					 USEC_PER_SEC);
-	if (!desc->window_cycles && !desc->window_us)
-		cycles = clamp_t(u64, cycles, min, max);
-	if (cycles < min || cycles > max)
-		return cst_fail(
-			err, CST_CAUSE_REQUEST, comp,
-			"its window goes from %u to %u cycles (%#x to %#x), not %llu",
-			min, max, min, max, cycles);
-	info->window_cycles = cycles;
-	return 0;
-}
 
 static bool selection_valid(const struct cst_selection *selection)
 {
@@ -130,7 +106,8 @@ static int program_probe(struct cst_probe *probe,
 		info->stp_version =
 			comp->parent->desc.features & CST_FEATURE_STP1 ? 1 : 2;
 	}
-	return comp->driver->bus->program(comp, desc, traced, info, err);
+	return comp->driver->bus->program(comp, desc, traced,
+					  comp->owner->polled, info, err);
 }
 
 static int program_probes(struct cst_session *session,

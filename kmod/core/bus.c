@@ -4,6 +4,8 @@
 #include <linux/sched.h>
 
 #include "session.h"
+#include "bus.h"
+#include "clock.h"
 
 /* Stand in for a clock, or a window, that is unknown. */
 #define SLOWEST_CLOCK_HZ 100000000

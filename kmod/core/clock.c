@@ -12,6 +12,8 @@
 #include <linux/timex.h>
 
 #include "session.h"
+#include "route.h"
+#include "clock.h"
 
 /*
  * Between the two moments at a session's first start. A recorder that is killed, or a

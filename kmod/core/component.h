@@ -277,30 +277,6 @@ static inline size_t cst_regs_bytes(const struct cst_component *comp)
 	return comp->driver->regs_bytes ?: SZ_4K;
 }
 
-extern const struct cst_driver cst_etm4_driver;
-extern const struct cst_driver cst_etm3_driver;
-extern const struct cst_driver cst_stm_driver;
-extern const struct cst_driver cst_cti_driver;
-extern const struct cst_driver cst_tsgen_driver;
-extern const struct cst_driver cst_funnel_driver;
-extern const struct cst_driver cst_static_funnel_driver;
-extern const struct cst_driver cst_replicator_driver;
-extern const struct cst_driver cst_static_replicator_driver;
-extern const struct cst_driver cst_etb10_driver;
-extern const struct cst_driver cst_tmc_driver;
-extern const struct cst_driver cst_etb_driver;
-extern const struct cst_driver cst_etf_driver;
-extern const struct cst_driver cst_etr_driver;
-extern const struct cst_driver cst_tpiu_driver;
-extern const struct cst_driver cst_cpt2_probe_driver;
-extern const struct cst_driver cst_cpt2_aggregator_driver;
-extern const struct cst_driver cst_cpt1_tracer_driver;
-extern const struct cst_driver cst_ti_stm_driver;
-extern const struct cst_driver cst_tbr_driver;
-extern const struct cst_driver cst_ti_etb_driver;
-extern const struct cst_driver cst_gtc_driver;
-extern const struct cst_driver cst_ti_ddr_driver;
-
 __printf(4, 5) int cst_fail(struct cst_error *err, enum cst_cause cause,
 			    const struct cst_component *comp, const char *fmt,
 			    ...);

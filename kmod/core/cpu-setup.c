@@ -5,6 +5,12 @@
 #include <linux/slab.h>
 
 #include "session.h"
+#include "topology.h"
+#include "request.h"
+#include "route.h"
+#include "stream.h"
+#include "trigger.h"
+#include "clock.h"
 
 /* The other IDs are reserved by the CoreSight architecture. */
 #define FIRST_TRACE_ID 0x01

@@ -4,6 +4,7 @@
 #include <net/genetlink.h>
 
 #include "session.h"
+#include "events.h"
 
 static struct genl_family family;
 

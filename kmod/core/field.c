@@ -2,7 +2,7 @@
 #include <linux/io.h>
 
 #include "field.h"
-#include "topology.h"
+#include "graph.h"
 
 #define for_each_piece(piece, field)    \
 	for ((piece) = (field)->pieces; \

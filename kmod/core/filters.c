@@ -4,6 +4,7 @@
 
 #include "ioctl.h"
 #include "session.h"
+#include "request.h"
 
 static const char *filter_fault(const struct cst_filter *filter)
 {

@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "session.h"
+#include "request.h"
 
 static void follower_free(struct kref *users)
 {

@@ -22,6 +22,7 @@
 
 #include "compat.h"
 #include "stream.h"
+#include "slice.h"
 
 /* A 32-bit trace bus at 400 MHz, in bytes a microsecond, until a faster one is seen. */
 #define BUS_RATE 1600U

@@ -7,7 +7,7 @@
 #include <linux/slab.h>
 #include <linux/string.h>
 
-#include "topology.h"
+#include "graph.h"
 
 /* TI's tools expect the first of these, and take 0x6f for a TBR's own. */
 #define FIRST_PARENT_ID 0x40
@@ -98,19 +98,24 @@ static int check_unique(struct cst_topology *topo, struct cst_component *comp,
 static int check_component(struct cst_topology *topo,
 			   struct cst_component *comp, struct cst_error *err)
 {
+	int ret;
+
 	if (!cst_name_valid(comp->desc.name))
 		return cst_fail(
 			err, CST_CAUSE_REQUEST, NULL,
 			"component %td: a name is 1 to %d letters, digits or \"-_.@\"",
 			comp - topo->components, CST_NAME_LEN - 1);
 	comp->topo = topo;
-	comp->driver = cst_driver_find(comp->desc.kind);
 	if (!comp->driver)
 		return cst_fail(err, CST_CAUSE_REQUEST, comp, "unknown kind %u",
 				comp->desc.kind);
-	return check_address(comp, err)	    ?:
-		       check_cpu(comp, err) ?:
-					      check_unique(topo, comp, err);
+	ret = check_address(comp, err);
+	if (ret)
+		return ret;
+	ret = check_cpu(comp, err);
+	if (ret)
+		return ret;
+	return check_unique(topo, comp, err);
 }
 
 static int use_port(struct cst_component *comp, const char *direction,

@@ -9,6 +9,10 @@
 
 #include "compat.h"
 #include "session.h"
+#include "request.h"
+#include "route.h"
+#include "stream.h"
+#include "slice.h"
 
 #define LOCK_TIMEOUT_US 500000
 

@@ -7,6 +7,10 @@
 #include "ioctl.h"
 #include "node.h"
 #include "session.h"
+#include "topology.h"
+#include "bus.h"
+#include "trigger.h"
+#include "events.h"
 
 static int set_topology(void *unused, union cst_args *args,
 			struct cst_error *err)
@@ -143,6 +147,8 @@ static int __init cst_init(void)
 {
 	int ret;
 
+	cst_bindings_init(cst_sessions_revoke);
+	cst_topology_init(cst_event_topology);
 	ret = cst_hotplug_init();
 	if (ret)
 		return ret;

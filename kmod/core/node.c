@@ -15,7 +15,7 @@
 
 #include "compat.h"
 #include "node.h"
-#include "topology.h"
+#include "graph.h"
 
 #define DRIVER_NAME	"cst"
 #define LOCK_TIMEOUT_US (10 * USEC_PER_SEC)

@@ -26,6 +26,8 @@
 
 #include "compat.h"
 #include "session.h"
+#include "request.h"
+#include "slice.h"
 
 static struct pmu cst_pmu;
 

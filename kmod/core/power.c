@@ -12,7 +12,7 @@
 #include <linux/pm_qos.h>
 #include <linux/smp.h>
 
-#include "topology.h"
+#include "graph.h"
 
 struct cpu_hold {
 	/* Written under cst_lock; rises only under the hotplug lock too. */

@@ -13,7 +13,8 @@
  * @free_running: it has no windows of its own; @read gives what it has counted since
  *	the last call
  * @program: set the idle probe up. @info comes with the clock and the window
- *	that was asked for, and leaves with what is in force.
+ *	that was asked for, and leaves with what is in force. Its results may be both
+ *	@traced and @polled.
  * @enable: optional: begin to measure, and if the session is @traced, to send messages
  * @disable: optional: stop that
  * @read: fetch the statistics registers
@@ -26,7 +27,8 @@ struct cst_probe_ops {
 	bool free_running;
 	int (*program)(struct cst_component *comp,
 		       const struct cst_probe_desc *desc, bool traced,
-		       struct cst_probe_info *info, struct cst_error *err);
+		       bool polled, struct cst_probe_info *info,
+		       struct cst_error *err);
 	int (*enable)(struct cst_component *comp, struct cst_error *err);
 	int (*disable)(struct cst_component *comp, struct cst_error *err);
 	void (*read)(struct cst_component *comp, u32 counts[CST_NR_COUNTS]);

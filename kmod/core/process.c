@@ -17,6 +17,7 @@
 #include <linux/sched/task.h>
 
 #include "session.h"
+#include "request.h"
 
 /* Returns a reference. */
 struct task_struct *cst_process_find(const struct cst_session_args *args,

@@ -9,6 +9,8 @@
 
 #include "ioctl.h"
 #include "session.h"
+#include "request.h"
+#include "slice.h"
 
 struct cst_program *cst_program_create(pid_t tgid)
 {

@@ -5,7 +5,7 @@
 #include <linux/pgtable.h>
 
 #include "ti/tisci.h"
-#include "topology.h"
+#include "graph.h"
 
 #define for_each_property(property, topo)                             \
 	for ((property) = (topo)->properties;                         \

@@ -6,6 +6,7 @@
 
 #include "ioctl.h"
 #include "session.h"
+#include "request.h"
 
 #define MIN_BUFFER_BYTES SZ_2K
 #define MAX_BUFFER_BYTES SZ_2G

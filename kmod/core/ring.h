@@ -8,7 +8,7 @@
 #include <linux/spinlock.h>
 
 #include "area.h"
-#include "topology.h"
+#include "graph.h"
 
 struct cst_ring {
 	/* Owns the ring. The session and each mapping hold a reference. */

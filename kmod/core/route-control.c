@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Turning a session's route on and off, and publishing what its sink took in. */
 #include "session.h"
+#include "route.h"
+#include "trigger.h"
+#include "slice.h"
+#include "events.h"
 
 /* Each try sends at least 16 bytes, and the widest memory word has 32. */
 #define TRIGGER_TRIES 6

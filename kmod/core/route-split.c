@@ -3,6 +3,7 @@
 #include <linux/bitmap.h>
 
 #include "session.h"
+#include "route.h"
 
 /* For a component with one output. */
 static struct cst_hop *next_hop(struct cst_session *session,

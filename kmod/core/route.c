@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "session.h"
+#include "route.h"
 
 /* The shortest way to one sink from each component, all by their indices. */
 struct tree {

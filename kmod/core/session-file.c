@@ -7,6 +7,8 @@
 #include "compat.h"
 #include "ioctl.h"
 #include "session.h"
+#include "stream.h"
+#include "bus.h"
 
 static int start(void *session, union cst_args *args, struct cst_error *err)
 {

@@ -3,6 +3,13 @@
 #include <linux/jiffies.h>
 
 #include "session.h"
+#include "route.h"
+#include "stream.h"
+#include "bus.h"
+#include "trigger.h"
+#include "clock.h"
+#include "slice.h"
+#include "events.h"
 
 /* A TMC has no interrupt, so a sink that stops by itself has to be noticed. */
 #define WATCH_PERIOD_MS 50

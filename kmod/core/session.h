@@ -29,14 +29,6 @@ struct cst_hop {
 	unsigned int output;
 };
 
-/* The way from one source to the rest of a route. Its hops lie just past the route's. */
-struct cst_branch {
-	unsigned int nr_hops;
-	struct cst_hop *junction;
-	/* Those that the junction is to have. */
-	u32 inputs;
-};
-
 /* A CTI that a session needs, and its triggers in use. */
 struct cst_cti {
 	struct cst_component *comp;
@@ -155,13 +147,6 @@ static inline const char *cst_session_sink_name(const struct cst_session *sessio
 	return session->sink ? session->sink->desc.name : "";
 }
 
-/* A request to trace CPUs: checked, and all in the kernel's memory. */
-struct cst_request {
-	const struct cst_session_args *args;
-	struct cst_config config;
-	struct cst_source_desc *sources;
-};
-
 /* Takes the hardware for a request, under cst_lock. */
 typedef int cst_build_fn(struct cst_session *session, const void *request,
 			 struct cst_error *err);
@@ -169,82 +154,12 @@ typedef int cst_build_fn(struct cst_session *session, const void *request,
 /* Under cst_lock. */
 extern struct list_head cst_sessions;
 
-/* request.c */
-int cst_request_read(struct cst_request *request, struct cst_error *err);
-int cst_request_sources(struct cst_topology *topo,
-			const struct cst_request *request,
-			const struct cpumask *online, unsigned long *sources,
-			struct cst_error *err);
-
-/* process.c */
-struct task_struct *cst_process_find(const struct cst_session_args *args,
-				     struct cst_error *err);
-int cst_process_prove(const struct cst_session_args *args,
-		      struct task_struct *task, struct cst_error *err);
-
-/* route.c */
-int cst_route_find(struct cst_session *session, struct cst_topology *topo,
-		   const char *sink, bool named, unsigned long *sources,
-		   struct cst_error *err);
-struct cst_hop *cst_route_hop(struct cst_session *session, unsigned int index);
-int cst_route_branch(struct cst_session *session, struct cst_component *source,
-		     struct cst_branch *branch, struct cst_error *err);
-int cst_route_parents(struct cst_session *session, struct cst_topology *topo);
-
-/* route-split.c */
-bool cst_route_split(struct cst_session *session, struct cst_component *source,
-		     const struct cpumask *others, struct cst_branch *branch);
-
-/* route-control.c */
-int cst_route_open(struct cst_session *session, struct cst_buffer *buffer,
-		   enum cst_mode mode, struct cst_error *err);
-int cst_route_drain(struct cst_session *session, struct cst_error *err);
-int cst_route_disconnect(struct cst_session *session, struct cst_error *err);
-int cst_route_start(struct cst_session *session, struct cst_error *err);
-int cst_route_extend(struct cst_session *session,
-		     const struct cst_branch *branch, struct cst_error *err);
-int cst_route_cut(struct cst_session *session, const struct cst_branch *branch);
-int cst_route_collect(struct cst_session *session, struct cst_error *err);
-int cst_route_capture(struct cst_session *session, struct cst_error *err);
-int cst_route_stop(struct cst_session *session, struct cst_error *err);
-
-/* stream.c: all but the first do nothing for a session that is no stream. */
-int cst_stream_create(struct cst_session *session);
-void cst_stream_destroy(struct cst_session *session);
-void cst_stream_start(struct cst_session *session);
-void cst_stream_stop(struct cst_session *session);
-void cst_stream_conclude(struct cst_session *session);
-void cst_stream_retry(struct cst_session *session);
-
-/* grant.c: likewise. */
-bool cst_stream_admits(struct cst_session *session);
-bool cst_stream_is_tight(const struct cst_session *session);
-void cst_stream_forget_cpu(struct cst_session *session, unsigned int cpu);
-
 /* cpu-setup.c */
 struct cst_session *cst_cpu_session_create(const struct cst_session_args *args,
 					   struct cst_error *err);
 void cst_source_init(struct cst_session *session, struct cst_source *source,
 		     struct cst_component *comp, unsigned int nr_ids);
 int cst_source_program(struct cst_source *source, struct cst_error *err);
-
-/* bus-setup.c */
-struct cst_session *cst_bus_session_create(const struct cst_bus_args *args,
-					   struct cst_error *err);
-int cst_bus_set_probes(struct cst_session *session,
-		       const struct cst_bus_args *args, struct cst_error *err);
-
-/* bus.c */
-int cst_probes_update(struct cst_session *session, struct cst_error *err);
-
-/* trigger.c */
-int cst_trigger_setup(struct cst_session *session, struct cst_error *err);
-int cst_trigger_arm(struct cst_session *session, struct cst_error *err);
-bool cst_trigger_fired(struct cst_session *session);
-bool cst_trigger_came(struct cst_session *session, bool flush);
-int cst_trigger_send(struct cst_session *session, struct cst_error *err);
-int cst_trigger_followers(struct cst_error *err);
-void cst_trigger_free(struct cst_session *session);
 
 /* setup.c */
 int cst_session_take_counter(struct cst_session *session,
@@ -279,35 +194,12 @@ void cst_session_lose(struct cst_session *session, enum cst_loss_cause cause,
 void cst_session_lose_since(struct cst_session *session,
 			    enum cst_loss_cause cause, u64 began_ns);
 
-/* clock.c */
-int cst_clock_setup(struct cst_session *session);
-int cst_clock_measure(struct cst_session *session, struct cst_error *err);
-void cst_clock_note(struct cst_session *session);
-int cst_clock_ask_source(struct cst_session *session, struct cst_error *err);
-
 /* session-file.c */
 struct file *cst_session_open(struct cst_session *session);
 
-/* slice.c */
-bool cst_slice_is_on(struct cst_session *session);
-u8 cst_source_next_id(const struct cst_source *source);
-void cst_slice_end(struct cst_session *session);
-void cst_slice_begin(struct cst_session *session, u32 flags);
-bool cst_slice_begin_unnamed(struct cst_session *session);
-void cst_slice_name(struct cst_session *session);
-void cst_slices_note_child(struct cst_session *session, u32 pid, u32 tid,
-			   struct task_struct *child);
-void cst_slice_update(void *session);
-void cst_slices_mark_unseen(struct cst_session *session);
-int cst_slices_update(struct cst_session *session, struct cst_error *err);
-void cst_slices_close(struct cst_session *session);
-
-/* filters.c */
-int cst_filters_read(struct cst_filters *filters, const struct cst_array *array,
-		     struct cst_error *err);
-bool cst_filters_have(const struct cst_filters *filters, u32 type);
-int cst_filters_check(const struct cst_filters *filters,
-		      struct cst_component *comp, struct cst_error *err);
+/* hotplug.c */
+int cst_hotplug_init(void);
+void cst_hotplug_exit(void);
 
 /* shutdown.c */
 int cst_check_system_up(struct cst_error *err);
@@ -316,12 +208,5 @@ void cst_shutdown_exit(void);
 
 /* text.c */
 int cst_text_read(struct cst_text_args *args);
-
-/* events.c */
-void cst_event_topology(unsigned int nr_components);
-void cst_event_session(struct cst_session *session, enum cst_genl_command cmd,
-		       enum cst_loss_cause cause);
-int cst_events_init(void);
-void cst_events_exit(void);
 
 #endif /* CST_SESSION_H */

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "session.h"
+#include "trigger.h"
 
 LIST_HEAD(cst_sessions);
 

@@ -15,6 +15,9 @@
 #include <linux/smp.h>
 
 #include "session.h"
+#include "stream.h"
+#include "trigger.h"
+#include "slice.h"
 
 static struct cst_source *local_source(struct cst_session *session)
 {

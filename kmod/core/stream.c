@@ -9,6 +9,8 @@
 
 #include "compat.h"
 #include "stream.h"
+#include "route.h"
+#include "slice.h"
 
 /* For a reader that gives a segment back without calling poll(). */
 #define RETRY_NS (10 * NSEC_PER_MSEC)

@@ -84,4 +84,17 @@ void cst_grants_init(struct cst_stream *stream);
 void cst_grants_reset(struct cst_stream *stream, bool wrapped);
 void cst_grants_cancel(struct cst_stream *stream);
 
+/* stream.c: all but the first do nothing for a session that is no stream. */
+int cst_stream_create(struct cst_session *session);
+void cst_stream_destroy(struct cst_session *session);
+void cst_stream_start(struct cst_session *session);
+void cst_stream_stop(struct cst_session *session);
+void cst_stream_conclude(struct cst_session *session);
+void cst_stream_retry(struct cst_session *session);
+
+/* grant.c: likewise. */
+bool cst_stream_admits(struct cst_session *session);
+bool cst_stream_is_tight(const struct cst_session *session);
+void cst_stream_forget_cpu(struct cst_session *session, unsigned int cpu);
+
 #endif /* CST_STREAM_H */

@@ -13,6 +13,7 @@
 
 #include "compat.h"
 #include "session.h"
+#include "slice.h"
 
 struct cst_switches {
 	struct cst_session *session;

@@ -7,11 +7,10 @@
 
 #include "field.h"
 #include "ioctl.h"
-#include "session.h"
-
-DEFINE_MUTEX(cst_lock);
+#include "topology.h"
 
 static struct cst_topology *in_force;
+static void (*topology_announce)(unsigned int nr_components);
 
 /* NULL, with -ENOENT explained, if there is none. */
 struct cst_topology *cst_topology_require(struct cst_error *err)
@@ -89,6 +88,7 @@ static int topology_read(struct cst_topology *topo,
 		desc = &topo->components[i].desc;
 		ret = cst_array_read(&args->components, i, desc, sizeof(*desc),
 				     err);
+		topo->components[i].driver = cst_driver_find(desc->kind);
 		desc->status = 0;
 		desc->features = 0;
 		desc->buffer_bytes = 0;
@@ -184,7 +184,7 @@ static int topology_replace(struct cst_topology *topo, u32 flags,
 	topology_free(topo);
 	cst_cpus_release(cpus);
 	if (!ret)
-		cst_event_topology(in_force ? in_force->nr_components : 0);
+		topology_announce(in_force ? in_force->nr_components : 0);
 	return ret;
 }
 
@@ -329,6 +329,11 @@ int cst_topology_get(struct cst_topology_args *args, struct cst_error *err)
 	ret = topology_export(copy, args, err);
 	kvfree(copy);
 	return ret;
+}
+
+void cst_topology_init(void (*announce)(unsigned int nr_components))
+{
+	topology_announce = announce;
 }
 
 void cst_topology_exit(void)

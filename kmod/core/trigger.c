@@ -11,6 +11,8 @@
 #include <linux/slab.h>
 
 #include "session.h"
+#include "request.h"
+#include "trigger.h"
 
 #define STOP_TIMEOUT_US 100000
 

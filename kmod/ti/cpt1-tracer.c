@@ -2,8 +2,8 @@
 /* The tracer, which watches one slave port. */
 #include <linux/math64.h>
 
-#include "core/session.h"
 #include "cpt1.h"
+#include "ti-drivers.h"
 
 #define TRACER_REGS_BYTES 128
 #define NR_COUNTERS	  4
@@ -116,7 +116,8 @@ static int find_counters(struct cst_component *comp, struct cst_error *err)
 
 static int tracer_program(struct cst_component *comp,
 			  const struct cst_probe_desc *desc, bool traced,
-			  struct cst_probe_info *info, struct cst_error *err)
+			  bool polled, struct cst_probe_info *info,
+			  struct cst_error *err)
 {
 	u32 divider = cst_property(comp, CST_PROPERTY_DIVIDER, 0);
 	bool as_found = desc->flags & CST_PROBE_AS_FOUND;
@@ -138,7 +139,7 @@ static int tracer_program(struct cst_component *comp,
 	if (!ret)
 		ret = cst_cpt1_plan(comp, desc, traced, info->window_cycles,
 				    &tracer->plan, err);
-	if (!ret && comp->owner->polled)
+	if (!ret && polled)
 		ret = find_counters(comp, err);
 	if (!ret && !as_found)
 		ret = tracer_own(comp, err);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The aggregator, which turns its probes' messages into one STP stream. */
 #include "cpt2.h"
+#include "ti-drivers.h"
 
 #define AGGREGATOR_FUNCTION 0x281
 #define AGGREGATOR_CNTL	    0x004

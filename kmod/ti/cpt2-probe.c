@@ -3,8 +3,8 @@
 #include <linux/kernel.h>
 
 #include "core/field.h"
-#include "core/session.h"
 #include "cpt2.h"
+#include "ti-drivers.h"
 
 #define PROBE_FUNCTION	    0x282
 #define PROBE_OWN	    0x004
@@ -191,7 +191,8 @@ static void write_setup(struct cst_component *comp,
 
 static int probe_program(struct cst_component *comp,
 			 const struct cst_probe_desc *desc, bool traced,
-			 struct cst_probe_info *info, struct cst_error *err)
+			 bool polled, struct cst_probe_info *info,
+			 struct cst_error *err)
 {
 	struct cst_cpt2_filters filters = {};
 	int i, ret;
@@ -207,7 +208,7 @@ static int probe_program(struct cst_component *comp,
 				       MAX_WINDOW, info, err);
 	if (!ret)
 		ret = cst_cpt2_build_filters(comp, desc, info, &filters, err);
-	if (!ret && comp->owner->polled)
+	if (!ret && polled)
 		ret = find_counters(comp, desc->measure, err);
 	if (ret)
 		return ret;

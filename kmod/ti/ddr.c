@@ -8,6 +8,7 @@
  */
 #include "arm/coresight.h"
 #include "core/probe.h"
+#include "ti-drivers.h"
 
 #define PERF_CNT_SEL 0x100
 #define PERF_CNT(n)  (0x104 + 4 * (n))
@@ -63,7 +64,8 @@ static bool ddr_can_measure(const struct cst_probe_desc *desc)
 
 static int ddr_program(struct cst_component *comp,
 		       const struct cst_probe_desc *desc, bool traced,
-		       struct cst_probe_info *info, struct cst_error *err)
+		       bool polled, struct cst_probe_info *info,
+		       struct cst_error *err)
 {
 	u32 select = cst_cs_read(comp, PERF_CNT_SEL);
 	struct ddr *ddr = comp->priv;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* TI's ETB, of KeyStone I. It stores one stream, without frames. */
 #include "buffer.h"
+#include "ti-drivers.h"
 
 #define ETB_DEVID	       0x20
 #define ETB_IRQ_CLEAR	       0xe04

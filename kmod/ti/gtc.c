@@ -4,6 +4,7 @@
  * also drives the CPUs' timers, so it is never stopped, nor its power touched.
  */
 #include "arm/coresight.h"
+#include "ti-drivers.h"
 
 #define GTC_CNTCR    0x0
 #define GTC_CNTCR_EN BIT(0)

@@ -12,6 +12,7 @@
  *   | the rest, after the flag ... |guard| first quarter |
  */
 #include "buffer.h"
+#include "ti-drivers.h"
 
 #define TBR_PART		    0xedf
 #define TBR_RAMSZ_CODE		    GENMASK(2, 0)
