@@ -113,7 +113,7 @@ $(GUEST_KERNEL_STAMP): $(KERNEL_DIR)/.done
 	@rm -rf $(@D) && mkdir -p $(@D) && touch $@
 
 # Kbuild takes seconds to find that it has nothing to do.
-$(GUEST_MODULE): Kbuild $(wildcard kmod/*/* uapi/linux/*) $(GUEST_KERNEL_STAMP)
+$(GUEST_MODULE): Kbuild $(wildcard kmod/*.c kmod/*/*.[ch] kmod/*/*/*.[ch] uapi/linux/*) $(GUEST_KERNEL_STAMP)
 	@$(MAKE) modules ARCH=$(GUEST_ARCH) CROSS_COMPILE=$(GUEST_CROSS) $(MODULE_FLAGS) $(SPARSE) \
 		KMOD_DIR=$(GUEST_KMOD) KERNEL_SRC=$(realpath $(KERNEL_DIR)/headers)
 	@mkdir -p $(@D)

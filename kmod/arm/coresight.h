@@ -10,7 +10,7 @@
 #include <linux/cst_inspect.h>
 #include <linux/io.h>
 
-#include "core/component.h"
+#include "component.h"
 
 #define CS_LAR		    0xfb0
 #define CS_LAR_KEY	    0xc5acce55

@@ -9,7 +9,7 @@
 #include <linux/sched.h>
 #include <linux/uaccess.h>
 
-#include "core/compat.h"
+#include "compat.h"
 #include "etm3.h"
 
 #define MAX_EXCLUDES 2

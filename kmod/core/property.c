@@ -4,7 +4,7 @@
 #include <linux/of.h>
 #include <linux/pgtable.h>
 
-#include "ti/tisci.h"
+#include "tisci.h"
 #include "graph.h"
 
 #define for_each_property(property, topo)                             \

@@ -3,7 +3,7 @@
 #ifndef CST_TI_BUFFER_H
 #define CST_TI_BUFFER_H
 
-#include "arm/coresight.h"
+#include "coresight.h"
 
 #define TI_RAMSZ		0x004
 #define TI_STAT			0x00c

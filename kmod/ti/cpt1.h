@@ -6,8 +6,8 @@
 #ifndef CST_CPT1_H
 #define CST_CPT1_H
 
-#include "core/field.h"
-#include "core/probe.h"
+#include "field.h"
+#include "probe.h"
 
 #define CPT1_MAX_SETTINGS 40
 

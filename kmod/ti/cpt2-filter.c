@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From the attributes that a request matches to a probe's filter words. */
-#include "core/field.h"
+#include "field.h"
 #include "cpt2.h"
 
 #define DIR_WRITE    0

@@ -2,7 +2,7 @@
 /* The probe, which watches one bus. */
 #include <linux/kernel.h>
 
-#include "core/field.h"
+#include "field.h"
 #include "cpt2.h"
 #include "ti-drivers.h"
 

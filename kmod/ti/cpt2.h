@@ -6,8 +6,8 @@
 #ifndef CST_CPT2_H
 #define CST_CPT2_H
 
-#include "arm/coresight.h"
-#include "core/probe.h"
+#include "coresight.h"
+#include "probe.h"
 
 #define CPT2_NR_PORTS 32
 

@@ -6,8 +6,8 @@
  * Nothing is ever written: TI's own tools read the same counters, and a wrong write here
  * would upset the memory that the system runs from.
  */
-#include "arm/coresight.h"
-#include "core/probe.h"
+#include "coresight.h"
+#include "probe.h"
 #include "ti-drivers.h"
 
 #define PERF_CNT_SEL 0x100

@@ -3,7 +3,7 @@
  * The global time counter of K3, which stamps the aggregators' messages. It
  * also drives the CPUs' timers, so it is never stopped, nor its power touched.
  */
-#include "arm/coresight.h"
+#include "coresight.h"
 #include "ti-drivers.h"
 
 #define GTC_CNTCR    0x0

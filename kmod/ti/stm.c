@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* TI's System Trace Module, which is not Arm's. The tracers send through it. */
-#include "arm/coresight.h"
+#include "coresight.h"
 #include "ti-drivers.h"
 
 #define STM_REVISION	   0x000

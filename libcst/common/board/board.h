@@ -80,21 +80,21 @@ int board_add(struct board *board, char *origin, const char *name,
 #define part_fail(board, index, fmt, ...) \
 	(part_note(board, index, fmt, ##__VA_ARGS__), -1)
 
-/* board-file.c: reads board->ini, which may add to a tree that is there already. */
+/* file.c: reads board->ini, which may add to a tree that is there already. */
 int board_read_file(struct board *board);
 /* Returns 1 if the file asks for that, else 0 or -1. */
 int board_file_has_base(const struct ini *ini);
 
-/* board-select.c */
+/* select.c */
 /* @left_out is by component, and gains what serves only those. */
 int board_leave_out(struct board *board, bool *left_out);
 /* For the shipped file of this machine: makes it give way to the tree, or add to it. */
 int board_meet_tree(struct board *board);
 
-/* board-check.c: all that can be checked without the hardware. */
+/* check.c: all that can be checked without the hardware. */
 int board_check(const struct board *board);
 
-/* board-property.c */
+/* property.c */
 bool property_is_wire(const struct cst_property_desc *property);
 bool is_property(const char *key);
 int read_property(const struct ini *ini, const char *component,

@@ -181,14 +181,14 @@ void bus_input_take(struct bus_input *input, const struct cst_bus_record *record
 struct cst_bus_decoder *bus_input_decoder(struct bus_input *input);
 int bus_input_decode_buffer(struct bus_input *input);
 
-/* bus-capture.c */
+/* capture.c */
 int bus_capture_open(struct bus_input *input, const char *path);
 /* Adds what was learnt on this machine, if the probes are its own. */
 int bus_input_add_learnt(struct bus_input *input);
 void bus_probe_to_json(json_object *object, const struct cst_probe_info *info,
 		       unsigned int divider);
 
-/* bus-dump.c */
+/* dump.c */
 int bus_dump_open(struct bus_input *input);
 
 /* bus-ti-csv.c */

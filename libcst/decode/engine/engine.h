@@ -108,7 +108,7 @@ void engine_decode(struct engine *engine, element_fn *fn, void *context);
 /* NULL if cst's own engine can decode the source, or else what prevents that. */
 const char *engine_obstacle(const struct source *source);
 
-/* engine-opencsd.c. This one says why not, if the source cannot be decoded. */
+/* opencsd.c. This one says why not, if the source cannot be decoded. */
 bool opencsd_supports(const struct source *source);
 /* Leaves out the elements of packets before @first. */
 void opencsd_decode(const struct trace *trace, size_t first, element_fn *fn,

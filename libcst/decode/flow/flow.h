@@ -217,7 +217,7 @@ const char *gap_text(enum gap gap);
 /* For the caller to free. */
 char *lane_name(const struct lane *lane);
 
-/* For flow-time.c, which runs the engine and gives each element its time. */
+/* For time.c, which runs the engine and gives each element its time. */
 void flow_decode_all(struct flow *flow);
 void flow_begin_stretch(struct flow *flow, const struct stretch *stretch);
 void flow_take_range(struct flow *flow, const struct element *range);
@@ -227,7 +227,7 @@ void flow_end_stretch(struct flow *flow);
 /* Once all is decoded. */
 void flow_end_threads(struct flow *flow);
 
-/* flow-calls.c. All but the first and the last act on the flow's thread and its lane. */
+/* calls.c. All but the first and the last act on the flow's thread and its lane. */
 struct lane *flow_lane(struct flow *flow, struct flow_thread *self);
 void flow_open_calls(struct flow *flow, bool called);
 /* Those above @depth. */
@@ -242,7 +242,7 @@ void flow_pass_time(struct flow *flow, uint64_t time);
 void flow_change_lane(struct flow *flow);
 void flow_drop_stack(struct flow *flow, struct stack *stack);
 
-/* flow-select.c */
+/* select.c */
 /* Fails, with the nearest names, if the selection has one that no symbol has. */
 int flow_check_names(const struct flow *flow);
 bool flow_is_named(struct flow *flow, const struct symbol *function);
@@ -250,7 +250,7 @@ bool flow_is_named(struct flow *flow, const struct symbol *function);
 bool capture_hides(const struct capture *capture, const struct image *image,
 		   uint64_t address, uint64_t bytes);
 
-/* flow-conclude.c */
+/* conclude.c */
 enum undecoded {
 	UNDECODED_NO_SOURCE,
 	UNDECODED_NO_DECODER,

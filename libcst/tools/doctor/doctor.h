@@ -72,12 +72,12 @@ void doctor_find_error(struct doctor *doctor, const struct cst_error *err);
 /* Checks one component alone, once. Returns whether it is sound. */
 bool doctor_check(struct doctor *doctor, unsigned int index);
 
-/* doctor-witness.c: tries the DDR controllers, and compares the DDR's probes with them. */
+/* witness.c: tries the DDR controllers, and compares the DDR's probes with them. */
 void doctor_hear_witnesses(struct doctor *doctor);
-/* doctor-abilities.c: from the verdicts. */
+/* abilities.c: from the verdicts. */
 void doctor_list_abilities(struct doctor *doctor);
 
-/* doctor-capture.c */
+/* capture.c */
 struct trial {
 	/* What to try: the source, from CPU @cpu, into @sink or the default. */
 	const struct cst_component_desc *source;
@@ -102,7 +102,7 @@ int trial_probe(struct trial *trial);
 /* The least that a trial's own code executes. */
 #define TRIAL_INSTRUCTIONS 4000
 
-/* doctor-report.c */
+/* report.c */
 void doctor_print(const struct doctor *doctor);
 void doctor_note_faults(const struct doctor *doctor);
 json_object *doctor_to_json(const struct doctor *doctor);

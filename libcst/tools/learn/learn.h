@@ -18,7 +18,7 @@
 /* The first round finds the bits. The second must show them again, on fresh traffic. */
 #define NR_ROUNDS 2
 
-/* learn-memory.c: pages whose addresses on the bus are known, and traffic to them. */
+/* memory.c: pages whose addresses on the bus are known, and traffic to them. */
 
 struct memory {
 	uint8_t *base;
@@ -61,7 +61,7 @@ void memory_sweep(uint8_t *page);
 /* Reads and writes for that long. */
 void memory_churn(uint8_t *page, uint64_t until_ns);
 
-/* learn-lab.c: one experiment at a time. */
+/* lab.c: one experiment at a time. */
 
 /* A data packet; or without @bits, a place where some were lost. */
 struct word {
@@ -98,7 +98,7 @@ int lab_end(struct lab *lab);
 void lab_close(struct lab *lab);
 bool lab_saw_words(const struct lab *lab);
 
-/* learn-shape.c: where messages begin and end. */
+/* shape.c: where messages begin and end. */
 
 struct bitset {
 	uint64_t words[MESSAGE_WORDS];
@@ -142,7 +142,7 @@ size_t shape_split(const struct shape *shape, const struct yield *yield,
 		   struct messages *messages, struct strays *strays);
 void shape_print(const struct shape *shape, FILE *out);
 
-/* learn-solve.c: from sightings to the entries of a layout. */
+/* solve.c: from sightings to the entries of a layout. */
 
 /* What is known of some messages: for each field, which bits, and their values. */
 struct truth {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The page, and the time axis that its parts share. export-html.c describes its data. */
+/* The page, and the time axis that its parts share. html.c describes its data. */
 /* global parseBus, parseTrace, showBus, showTrace, zoomBus, drawTimeline */
 /* exported lowerBound, short, timeLabel, zoom */
 "use strict";

@@ -194,7 +194,7 @@ void cst_session_lose(struct cst_session *session, enum cst_loss_cause cause,
 void cst_session_lose_since(struct cst_session *session,
 			    enum cst_loss_cause cause, u64 began_ns);
 
-/* session-file.c */
+/* file.c */
 struct file *cst_session_open(struct cst_session *session);
 
 /* hotplug.c */

@@ -3,7 +3,7 @@
 #ifndef CST_TISCI_H
 #define CST_TISCI_H
 
-#include "core/component.h"
+#include "component.h"
 
 /* All under cst_lock. */
 int cst_tisci_get(struct cst_component *comp, u32 id, struct cst_error *err);

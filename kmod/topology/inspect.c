@@ -5,7 +5,7 @@
 #include <linux/pgtable.h>
 #include <linux/slab.h>
 
-#include "arm/coresight.h"
+#include "coresight.h"
 #include "compat.h"
 #include "ioctl.h"
 #include "topology.h"
