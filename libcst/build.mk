@@ -9,7 +9,7 @@ COMMANDS := $(filter-out main,$(basename $(notdir $(wildcard libcst/tools/cmd/*.
 # The folders, from the bottom up. Each is given only the headers of those below it, so a
 # dependency that points the wrong way does not compile. Recording and decoding lie side by side.
 COMMON_FOLDERS := $(addprefix common/,base image board file)
-DECODE_FOLDERS := $(addprefix decode/,capture engine input flow bus)
+DECODE_FOLDERS := $(addprefix decode/,capture engine input flow bus library)
 TOOL_FOLDERS := tools $(addprefix tools/,view export doctor record learn cmd)
 FOLDERS := $(COMMON_FOLDERS) record $(DECODE_FOLDERS) $(TOOL_FOLDERS)
 
@@ -24,9 +24,9 @@ ALL_HEADERS := $(FOLDERS:%=-iquote libcst/%)
 ifdef RECORD_ONLY
 # These need the libraries that it goes without, or have a stand-in in record-only.c.
 # The linker drops all else that decodes.
-LEFT_OUT := common/base/csvfile common/file/unpack decode/bus/ti-csv decode/engine/opencsd% \
+LEFT_OUT := common/base/csvfile common/file/unpack decode/bus/ti-csv decode/engine/opencsd% decode/engine/helper \
 	decode/flow/disasm decode/flow/lines-dwarf tools/export/% tools/record/conclude \
-	tools/record/recover-show
+	tools/record/recover-show decode/library/% record/library
 VARIANT_CFLAGS := -DRECORD_ONLY -ffunction-sections -fdata-sections \
 	-fno-asynchronous-unwind-tables -fno-unwind-tables
 VARIANT_LIBS := -Wl,--gc-sections
@@ -36,6 +36,7 @@ LEFT_OUT := tools/record/record-only
 TOOL_PACKAGES += capstone libdw
 VARIANT_LIBS := -lopencsd_c_api $(if $(STATIC),-lopencsd) -lcsv -lresolv
 INSTALLED_COMMANDS := $(COMMANDS)
+LIBRARIES := libcst-record libcst-decode
 endif
 
 link_flags = $(shell $(PKG_CONFIG) --libs $(if $(STATIC),--static) $(1))
@@ -50,16 +51,28 @@ TOOL_LIBS = $(call link_flags,$(TOOL_PACKAGES)) $(VARIANT_LIBS) -lfdt -lunistrin
 LIB_OBJS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard libcst/src/*.c))
 TOOL_SOURCES := $(filter-out $(LEFT_OUT:%=libcst/%.c),$(wildcard $(FOLDERS:%=libcst/%/*.c)))
 TOOL_OBJS := $(TOOL_SOURCES:%.c=$(BUILD)/obj/%.o)
-EXAMPLES := $(patsubst libcst/%.c,$(BUILD)/%,$(wildcard libcst/examples/*.c))
+objects_of = $(filter $(BUILD)/obj/libcst/$(1)/%,$(TOOL_OBJS))
+# This one needs more than the thin library.
+WIDE_EXAMPLE := $(BUILD)/examples/record-region
+THIN_EXAMPLES := $(filter-out $(WIDE_EXAMPLE),\
+	$(patsubst libcst/%.c,$(BUILD)/%,$(wildcard libcst/examples/*.c)))
+EXAMPLES := $(THIN_EXAMPLES) $(if $(LIBRARIES),$(WIDE_EXAMPLE))
+SHARED := $(LIBRARIES:%=$(BUILD)/lib/%.so.1)
+PYTHON := $(if $(LIBRARIES),$(patsubst libcst/%,$(BUILD)/%,$(wildcard libcst/python/cst/*.*)))
 # The command looks for these beside its own directory, built or installed.
 BOARDS := $(patsubst libcst/%,$(BUILD)/share/cst/%,\
 	$(wildcard libcst/boards/*.ini libcst/boards/layouts/*.ini))
 SONAME := libcst.so.1
 
-all: $(BUILD)/bin/cst $(BUILD)/lib/libcst.a $(BUILD)/lib/$(SONAME) $(EXAMPLES) $(BOARDS)
+all: $(BUILD)/bin/cst $(BUILD)/lib/libcst.a $(BUILD)/lib/$(SONAME) $(SHARED) $(EXAMPLES) \
+	$(BOARDS) $(PYTHON)
 
 $(LIB_OBJS): CST_CFLAGS += -fPIC $(LIB_CFLAGS)
 $(TOOL_OBJS): CST_CFLAGS += $(BELOW:%=-iquote libcst/%) $(TOOL_CFLAGS)
+ifdef LIBRARIES
+$(foreach layer,common record decode,$(call objects_of,$(layer))): \
+	CST_CFLAGS += -fPIC -fno-semantic-interposition -ffunction-sections -fdata-sections
+endif
 $(BUILD)/obj/libcst/tools/export/html.o: $(wildcard libcst/tools/export/page/*)
 $(COMMANDS:%=$(BUILD)/obj/libcst/tools/cmd/%.o): \
 	$(BUILD)/obj/libcst/tools/cmd/%.o: $(BUILD)/help/%.txt
@@ -79,11 +92,28 @@ $(BUILD)/lib/$(SONAME): $(LIB_OBJS) libcst/src/libcst.map
 		-Wl,-soname,$(SONAME),--version-script,libcst/src/libcst.map
 	ln -sf $(SONAME) $(@D)/libcst.so
 
+# Each has its own copy of what it needs of common/, and must find all else in its own layer.
+$(BUILD)/lib/libcst-record.so.1: libcst/record/libcst-record.map $(call objects_of,record)
+$(BUILD)/lib/libcst-decode.so.1: libcst/decode/library/libcst-decode.map $(call objects_of,decode)
+$(SHARED): $(call objects_of,common) $(BUILD)/lib/$(SONAME)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $(filter %.o,$^) -Wl,--as-needed \
+		$(BUILD)/lib/$(SONAME) $(filter-out -static,$(TOOL_LIBS)) -Wl,-rpath,'$$ORIGIN' \
+		-Wl,-soname,$(@F),--version-script,$(filter %.map,$^),--no-undefined,--gc-sections
+	ln -sf $(@F) $(basename $@)
+
+$(BUILD)/python/%: libcst/python/%
+	@mkdir -p $(@D)
+	sed 's|^LIBRARY = "|&$(abspath $(BUILD))/lib/|' $< >$@
+
 $(BUILD)/bin/cst: $(TOOL_OBJS) $(BUILD)/lib/libcst.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS) $(LIB_LIBS)
 
-$(EXAMPLES): $(BUILD)/%: $(BUILD)/obj/libcst/%.o $(BUILD)/lib/libcst.a
+$(WIDE_EXAMPLE): $(BUILD)/obj/libcst/examples/record-region.o $(SHARED) $(BUILD)/lib/$(SONAME)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--allow-shlib-undefined,-rpath,'$$ORIGIN/../lib'
+
+$(THIN_EXAMPLES): $(BUILD)/%: $(BUILD)/obj/libcst/%.o $(BUILD)/lib/libcst.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
 

@@ -103,6 +103,8 @@ $(BUILD)/root.stamp: $(BUILD)/bin/cst $(BOARDS) $(EXAMPLES) $(KSELFTESTS) $(PROG
 		-t $(GUEST)/root/usr/bin $(BUILD)/bin/cst
 	mkdir -p $(GUEST)/root/usr && cp -r $(BUILD)/share $(GUEST)/root/usr
 	cp selftests/board/testchip.ini $(GUEST)/root/usr/share/cst/boards
+	install -D -s --strip-program=$(GUEST_CROSS)strip \
+		-t $(GUEST)/root/usr/lib $(SHARED) $(BUILD)/lib/$(SONAME)
 	install -D -t $(GUEST)/root/usr/lib/cst \
 		$(EXAMPLES) $(KSELFTESTS) $(PROGRAMS)
 	touch $@

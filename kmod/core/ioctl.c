@@ -24,7 +24,7 @@ static_assert(sizeof(struct cst_topology_args) == 80);
 static_assert(sizeof(struct cst_source_desc) == 40);
 static_assert(sizeof(struct cst_filter) == 24);
 static_assert(sizeof(struct cst_session_args) == 112);
-static_assert(sizeof(struct cst_session_info) == 80);
+static_assert(sizeof(struct cst_session_info) == 88);
 static_assert(sizeof(struct cst_source_info) == 328);
 static_assert(sizeof(struct cst_text_args) == 40);
 static_assert(sizeof(struct cst_probe_desc) == 256);

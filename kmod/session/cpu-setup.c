@@ -320,6 +320,7 @@ static int cpu_session_build(struct cst_session *session, const void *data,
 
 	session->config = request->config;
 	session->mode = request->args->mode;
+	session->pid = request->args->pid;
 	session->paused = flags & CST_SESSION_PAUSED;
 	ret = take_hardware(session, request, err);
 	if (ret || (flags & CST_SESSION_PROCESS) ||

@@ -49,6 +49,8 @@ static int session_info(void *object, union cst_args *args,
 	info->buffer_bytes = cst_ring_buffer(session->ring)->bytes *
 			     session->ring->area.nr_segments;
 	info->id = session->id;
+	info->flags = session->config.flags;
+	info->pid = session->pid;
 	info->trampoline = session->config.flags & CST_SESSION_KERNEL ?
 				   CST_TRAMPOLINE_ADDRESS :
 				   0;

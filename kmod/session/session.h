@@ -75,6 +75,7 @@ struct cst_session {
 	struct list_head entry;
 	struct cst_config config;
 	enum cst_mode mode;
+	pid_t pid;
 	struct pid_namespace *pid_ns;
 	cpumask_var_t cpus;
 	/* With those whose CPUs have gone offline, which are not in @source_of_cpu. */

@@ -10,6 +10,8 @@
 
 #include "code-store.h"
 
+DEFINE_DROP(elf_end)
+
 #define MAX_FILES 256
 
 struct paths {
@@ -22,12 +24,12 @@ static void add_path(struct paths *paths, const char *directory,
 		     const char *name)
 {
 	char *joined = format("%s/%s", directory, name),
-	     *path = realpath(joined, NULL);
+	     *path = track(realpath(joined, NULL), free);
 
-	free(joined);
+	release(joined);
 	vec_for_each(other, paths) {
 		if (path && !strcmp(*other, path)) {
-			free(path);
+			release(path);
 			return;
 		}
 	}
@@ -37,7 +39,7 @@ static void add_path(struct paths *paths, const char *directory,
 
 static void add_needed(struct paths *paths, int fd, const char *directory)
 {
-	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+	Elf *elf = track(elf_begin(fd, ELF_C_READ, NULL), drop_elf_end);
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 	const char *name;
@@ -56,7 +58,7 @@ static void add_needed(struct paths *paths, int fd, const char *directory)
 				add_path(paths, directory, name);
 		}
 	}
-	elf_end(elf);
+	release_by(elf_end, elf);
 }
 
 void code_store_ahead(struct code_store *store, pid_t pid)
@@ -73,20 +75,21 @@ void code_store_ahead(struct code_store *store, pid_t pid)
 			continue;
 		add_path(&paths, "", region->path);
 		if (!directory && strstr(region->path, "/ld-"))
-			directory = dirname(must(strdup(region->path)));
+			directory = dirname(owned(strdup(region->path)));
 	}
 	elf_version(EV_CURRENT);
 	for (i = 0; i < MIN(paths.count, MAX_FILES); i++) {
-		fd = open(paths.items[i], O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+		fd = track_fd(open(paths.items[i],
+				   O_RDONLY | O_CLOEXEC | O_NONBLOCK));
 		if (fd < 0)
 			continue;
 		if (code_store_file(store, fd, paths.items[i]) && directory)
 			add_needed(&paths, fd, directory);
-		close(fd);
+		release_fd(fd);
 	}
 	vec_for_each(path, &paths)
-		free(*path);
-	free(paths.items);
-	free(directory);
+		release(*path);
+	release(paths.items);
+	release(directory);
 	regions_release(&regions);
 }

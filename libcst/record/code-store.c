@@ -62,14 +62,16 @@ static void stored_free(void *item)
 {
 	struct stored_code *stored = item;
 
-	free(stored->marks.items);
-	free(stored->path);
-	free(stored);
+	release(stored->marks.items);
+	release(stored->path);
+	release(stored);
 }
 
 void code_store_release(struct code_store *store)
 {
-	tdestroy(store->files, free);
+	untrack(&store->files);
+	untrack(&store->contents);
+	tdestroy(store->files, release);
 	tdestroy(store->contents, stored_free);
 }
 
@@ -88,7 +90,8 @@ static bool find_contents(struct code_store *store, uint64_t digest,
 {
 	struct stored_code *wanted = allocate(struct stored_code);
 
-	*wanted = (struct stored_code){ digest, must(strdup(path)), NO_IMAGE };
+	*wanted = (struct stored_code){ digest, owned(strdup(path)), NO_IMAGE };
+	track_tree(&store->contents);
 	*stored = *(struct stored_code **)must(
 		tsearch(wanted, &store->contents, compare_contents));
 	if (*stored == wanted)
@@ -107,9 +110,9 @@ bool read_range(int fd, uint64_t offset, size_t bytes, struct bytes *to)
 int open_memory(pid_t pid)
 {
 	char *path = format("/proc/%d/mem", pid);
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int fd = track_fd(open(path, O_RDONLY | O_CLOEXEC));
 
-	free(path);
+	release(path);
 	return fd;
 }
 
@@ -158,7 +161,7 @@ static uint64_t digest_large(const struct mapped *file)
 	char *build_id = elf_build_id(file);
 	bool has_id = build_id && *build_id;
 
-	free(build_id);
+	release(build_id);
 	return digest_of(&(struct mapped){
 		file->data, has_id ? MAX_COPIED_BYTES : file->bytes });
 }
@@ -192,7 +195,7 @@ static const struct stored_code *read_contents(struct code_store *store, int fd,
 	}
 	if (large)
 		unmap_file(&file);
-	free(copy.items);
+	release(copy.items);
 	return is_as_it_was(fd, status) ? stored : NULL;
 }
 
@@ -208,6 +211,7 @@ const struct stored_code *code_store_file(struct code_store *store, int fd,
 	if (!known) {
 		known = allocate(struct known_file);
 		*known = (struct known_file){ status.st_dev, status.st_ino };
+		track_tree(&store->files);
 		must(tsearch(known, &store->files, compare_files));
 	}
 	if (known->stored && !known->racy &&
@@ -289,9 +293,9 @@ static uint32_t read_special(struct code_store *store, pid_t pid,
 			     store_raw(store, region->path, &code);
 	}
 	image_free(image);
-	free(code.items);
+	release(code.items);
 	if (fd >= 0)
-		close(fd);
+		release_fd(fd);
 	return id;
 }
 

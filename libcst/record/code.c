@@ -20,11 +20,18 @@ int record_code_open(struct record_code *code, struct record_places *places,
 		     struct cst_session *session, struct writer *writer)
 {
 	unsigned int flags = places->planner.flags;
+	int ret;
 
 	code->store = (struct code_store){ writer, &places->wishes };
-	code->over = eventfd(0, EFD_CLOEXEC);
+	code->over = track_fd(eventfd(0, EFD_CLOEXEC));
 	if (code->over < 0)
 		return fail("cannot make an event: %s", strerror(errno));
+	if (places->only) {
+		ret = tasks_open(&code->tasks, &code->store,
+				 flags & CST_SESSION_USER);
+		code->tasks.only = places->only;
+		return ret;
+	}
 	if (flags & CST_SESSION_PROCESS)
 		code->notices = (struct notices){ session,
 						  &code->store,
@@ -49,7 +56,7 @@ static void write_vectors(struct record_code *code)
 	regions_release(&regions);
 }
 
-static void drain(struct record_code *code)
+void record_code_drain(struct record_code *code)
 {
 	if (code->notices.store)
 		notices_drain(&code->notices);
@@ -73,7 +80,7 @@ int record_code_begin(struct record_code *code, struct record_places *places,
 		return -1;
 	if (code->tasks.store)
 		tasks_write_present(&code->tasks, 0);
-	drain(code);
+	record_code_drain(code);
 	return code->notices.failed ? -1 : 0;
 }
 
@@ -103,7 +110,7 @@ static bool await_news(struct record_code *code, int stop)
 	     code->tasks.offline.count || code->kernel.rings.count ? POLL_MS :
 								     -1);
 	stopped = polled.items->revents;
-	free(polled.items);
+	release(polled.items);
 	return stopped;
 }
 
@@ -113,7 +120,7 @@ void record_code_follow(struct record_code *code, int stop)
 
 	do {
 		stopped = await_news(code, stop);
-		drain(code);
+		record_code_drain(code);
 	} while (!stopped);
 }
 
@@ -137,5 +144,5 @@ void record_code_close(struct record_code *code)
 	tasks_close(&code->tasks);
 	code_store_release(&code->store);
 	if (code->over > 0)
-		close(code->over);
+		release_fd(code->over);
 }

@@ -14,6 +14,8 @@ struct record_places {
 	struct planner planner;
 	/* If it is traced. */
 	struct image *kernel;
+	/* The followed process, if the session gives no notices of its code; or 0. */
+	pid_t only;
 };
 
 #define RECORD_CODE_FAILED (1ULL << 32)
@@ -36,6 +38,8 @@ int record_code_open(struct record_code *code, struct record_places *places,
 /* Writes the code that is there before anything is traced. */
 int record_code_begin(struct record_code *code, struct record_places *places,
 		      struct cst_session *session);
+/* Writes the changes that have come. */
+void record_code_drain(struct record_code *code);
 /* Writes the changes as they come, until the descriptor @stop is readable. */
 void record_code_follow(struct record_code *code, int stop);
 /* Once nothing is traced any more. */

@@ -60,6 +60,20 @@ int record_describe(struct cst_session *session, json_object *description)
 	return ret ? fail("cannot query the session: %s", strerror(-ret)) : 0;
 }
 
+int record_describe_newcomer(struct cst_session *session,
+			     json_object *description, struct writer *writer,
+			     const struct cst_record *record)
+{
+	int ret;
+
+	if (record->type != CST_RECORD_SLICE ||
+	    get_element(description, "sources", record->slice.source))
+		return 0;
+	ret = record_describe(session, description);
+	writer_session(writer, description);
+	return ret;
+}
+
 static bool is_traced(json_object *description, int cpu)
 {
 	json_object *source;

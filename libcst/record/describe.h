@@ -5,10 +5,14 @@
 
 #include <cst.h>
 
-#include "jsonio.h"
+#include "cstfile.h"
 
 /* Adds the sink and the sources to the description. Says why if it fails. */
 int record_describe(struct cst_session *session, json_object *description);
+/* The same, and writes the description again, if @record is of a CPU that has come online. */
+int record_describe_newcomer(struct cst_session *session,
+			     json_object *description, struct writer *writer,
+			     const struct cst_record *record);
 /* Names the CPUs that the session does not trace, and keeps process @pid off them. */
 void record_avoid_untraced_cpus(const struct cst_topology *topo,
 				json_object *description, pid_t pid);

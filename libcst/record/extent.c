@@ -253,7 +253,7 @@ static void build(struct graph *graph, const struct mapped *file)
 	const struct image *image = graph->image;
 	size_t node;
 
-	graph->traits = must(calloc(image->symbols.count, 1));
+	graph->traits = owned(calloc(image->symbols.count, 1));
 	vec_for_each(mark, &image->marks)
 		if (mark->type == MARK_ENTRY &&
 		    node_at(graph, mark->address, &node))
@@ -288,6 +288,6 @@ void extent_mark(struct image *image, const struct mapped *file, bool tight)
 			image_add_mark(image, MARK_REACH, symbol->address,
 				       symbol->bytes);
 	}
-	free(graph.edges.items);
-	free(graph.traits);
+	release(graph.edges.items);
+	release(graph.traits);
 }

@@ -87,7 +87,7 @@ static uint64_t gap_to_keep(const struct marks *ranges, size_t count)
 	width = gaps.count > count ?
 			gaps.items[gaps.count - count - 1].address + 1 :
 			0;
-	free(gaps.items);
+	release(gaps.items);
 	return width;
 }
 
@@ -128,7 +128,7 @@ static bool add_includes(struct filters *filters, const struct plan *plan,
 	vec_for_each(range, &ranges)
 		add_filter(filters, CST_FILTER_INCLUDE, range->address,
 			   range->bytes);
-	free(ranges.items);
+	release(ranges.items);
 	return true;
 }
 
@@ -249,7 +249,7 @@ static int plan_give(struct planner *planner, struct cst_session *session,
 
 	plan->cookie = ++planner->last_cookie;
 	slot = slot_of(planner, plan->cookie);
-	free(slot->marks.items);
+	release(slot->marks.items);
 	*slot = *plan;
 	if (planner_compose(planner, plan, &filters))
 		return -1;
@@ -277,14 +277,14 @@ int planner_answer(struct planner *planner, struct cst_session *session,
 	}
 	if (plan_derive(&plan, old, notice, marks ?: &none))
 		return plan_give(planner, session, &plan);
-	free(plan.marks.items);
+	release(plan.marks.items);
 	return 0;
 }
 
 void planner_release(struct planner *planner)
 {
 	vec_for_each(plan, &planner->plans)
-		free(plan->marks.items);
-	free(planner->plans.items);
-	free(planner->first.marks.items);
+		release(plan->marks.items);
+	release(planner->plans.items);
+	release(planner->first.marks.items);
 }

@@ -57,9 +57,9 @@ int flight_watch_bus(struct flight *flight, struct cst_session *bus,
 void flight_close(struct flight *flight)
 {
 	if (flight->signals > 0)
-		close(flight->signals);
-	free(flight->slices.items);
-	free(flight->thresholds.items);
+		release_fd(flight->signals);
+	release(flight->slices.items);
+	release(flight->thresholds.items);
 }
 
 static void keep_slice(struct flight *flight, const struct cst_record *record)

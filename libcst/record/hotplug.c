@@ -17,15 +17,16 @@
 int hotplug_open(void)
 {
 	struct sockaddr_nl address = { AF_NETLINK, .nl_groups = KERNEL_GROUP };
-	int fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC,
-			NETLINK_KOBJECT_UEVENT);
+	int fd = track_fd(socket(AF_NETLINK,
+				 SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC,
+				 NETLINK_KOBJECT_UEVENT));
 
 	if (fd >= 0 && !bind(fd, (struct sockaddr *)&address, sizeof(address)))
 		return fd;
 	note("cannot watch for the kernel's news of CPUs and modules: %s",
 	     strerror(errno));
 	if (fd >= 0)
-		close(fd);
+		release_fd(fd);
 	return -1;
 }
 

@@ -199,7 +199,7 @@ static int compare_segment(struct kernel_text *text,
  */
 static int compare_segments(struct kernel_text *text)
 {
-	uint8_t *now = must(malloc(READ_BYTES));
+	uint8_t *now = owned(malloc(READ_BYTES));
 	bool gone = false;
 	int ret = 0;
 
@@ -210,7 +210,7 @@ static int compare_segments(struct kernel_text *text)
 					 text->first_event_ns, segment->address,
 					 segment->code.count, NO_IMAGE);
 	}
-	free(now);
+	release(now);
 	return ret;
 }
 
@@ -229,7 +229,7 @@ static int write_new_modules(struct kernel_text *text)
 		old = image_segment_at(text->image, segment->address);
 		if (old && old->address == segment->address &&
 		    old->code.count == segment->code.count)
-			free(segment->code.items);
+			release(segment->code.items);
 		else
 			image->segments.items[kept++] = *segment;
 	}
@@ -254,9 +254,9 @@ int kernel_text_finish(struct kernel_text *text)
 void kernel_text_close(struct kernel_text *text)
 {
 	if (text->steadier > 0)
-		close(text->steadier);
+		release_fd(text->steadier);
 	perf_rings_close(&text->rings);
 	if (text->uevents > 0)
-		close(text->uevents);
-	free(text->patches.items);
+		release_fd(text->uevents);
+	release(text->patches.items);
 }

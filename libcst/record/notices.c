@@ -27,7 +27,7 @@ static const struct stored_code *store_file(struct notices *notices, int fd)
 	ssize_t length = readlink(link, path, sizeof(path) - 1) -
 			 (ssize_t)strlen(DELETED);
 
-	free(link);
+	release(link);
 	if (length > 0 && !strcmp(path + length, DELETED))
 		path[length] = '\0';
 	return code_store_file(notices->store, fd, path);
@@ -55,8 +55,8 @@ static bool store_differences(struct notices *notices,
 					 NO_IMAGE);
 		differs = true;
 	}
-	free(original.items);
-	free(own.items);
+	release(original.items);
+	release(own.items);
 	return differs;
 }
 
@@ -77,9 +77,11 @@ static bool store_changes(struct notices *notices,
 	    !(notice->flags & (CST_CODE_WRITABLE | CST_CODE_MODIFIED)))
 		return false;
 	if (waited && !(notice->flags & CST_CODE_SHARED))
-		memory = pinned ? cst_session_open_code(notices->session,
-							CST_CODE_PINNED) :
-				  open_memory((pid_t)notice->pid);
+		memory =
+			pinned ?
+				track_fd(cst_session_open_code(notices->session,
+							       CST_CODE_PINNED)) :
+				open_memory((pid_t)notice->pid);
 	if (notice->flags & CST_CODE_WRITABLE) {
 		watches_add(&notices->watches,
 			    (struct watch){ notice->pid, notice->time_ns,
@@ -89,7 +91,7 @@ static bool store_changes(struct notices *notices,
 	}
 	differs = store_differences(notices, notice, &code, file, memory);
 	if (memory >= 0)
-		close(memory);
+		release_fd(memory);
 	return differs;
 }
 
@@ -104,7 +106,7 @@ static void take_code(struct notices *notices, struct cst_notice *notice)
 	watches_cut(&notices->watches, notice->pid, notice->time_ns,
 		    notice->start, notice->bytes);
 	if (notice->flags & CST_CODE_FILE)
-		file = cst_session_open_code(notices->session, 0);
+		file = track_fd(cst_session_open_code(notices->session, 0));
 	if (file >= 0 &&
 	    (waited ||
 	     code_store_unchanged_since(notices->store, file, notice->time_ns)))
@@ -116,7 +118,7 @@ static void take_code(struct notices *notices, struct cst_notice *notice)
 	if (stored)
 		patched = store_changes(notices, notice, stored, file, waited);
 	if (file >= 0)
-		close(file);
+		release_fd(file);
 	if (!notices->failed &&
 	    planner_answer(notices->planner, notices->session, notice,
 			   stored ? &stored->marks : NULL, patched))

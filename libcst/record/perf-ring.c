@@ -20,8 +20,9 @@ int perf_open(struct perf_event_attr attr, int cpu)
 	attr.sample_id_all = 1;
 	attr.use_clockid = 1;
 	attr.clockid = CLOCK_MONOTONIC;
-	return (int)syscall(SYS_perf_event_open, &attr, cpu < 0 ? 0 : -1, cpu,
-			    -1, PERF_FLAG_FD_CLOEXEC);
+	return track_fd((int)syscall(SYS_perf_event_open, &attr,
+				     cpu < 0 ? 0 : -1, cpu, -1,
+				     PERF_FLAG_FD_CLOEXEC));
 }
 
 int perf_rings_add(struct perf_rings *rings, int fd, int cpu)
@@ -31,24 +32,25 @@ int perf_rings_add(struct perf_rings *rings, int fd, int cpu)
 	ring.page = mmap(NULL, ring_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED,
 			 fd, 0);
 	if (ring.page == MAP_FAILED) {
-		close(fd);
+		release_fd(fd);
 		return -1;
 	}
+	track_mapping(ring.page, ring_bytes());
 	*vec_push(rings) = ring;
 	return 0;
 }
 
 void perf_ring_close(const struct perf_ring *ring)
 {
-	munmap(ring->page, ring_bytes());
-	close(ring->fd);
+	release_mapping(ring->page, ring_bytes());
+	release_fd(ring->fd);
 }
 
 void perf_rings_close(struct perf_rings *rings)
 {
 	vec_for_each(ring, rings)
 		perf_ring_close(ring);
-	free(rings->items);
+	release(rings->items);
 }
 
 static void copy_out(const struct perf_event_mmap_page *page, void *to,
@@ -67,17 +69,15 @@ void perf_ring_drain(const struct perf_ring *ring, perf_record_fn *fn,
 {
 	struct perf_event_mmap_page *page = ring->page;
 	uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
-	static union {
-		struct perf_event_header header;
-		uint64_t words[(UINT16_MAX + 1) / sizeof(uint64_t)];
-	} record;
+	struct perf_event_header header, *record;
 
 	while (page->data_tail != head) {
-		copy_out(page, &record, sizeof(record.header));
-		copy_out(page, &record, record.header.size);
-		__atomic_store_n(&page->data_tail,
-				 page->data_tail + record.header.size,
+		copy_out(page, &header, sizeof(header));
+		record = owned(malloc(header.size));
+		copy_out(page, record, header.size);
+		__atomic_store_n(&page->data_tail, page->data_tail + header.size,
 				 __ATOMIC_RELEASE);
-		fn(&record.header, context);
+		fn(record, context);
+		release(record);
 	}
 }

@@ -13,6 +13,8 @@
 #include "numbers.h"
 #include "tasks.h"
 
+DEFINE_DROP(closedir)
+
 struct map_record {
 	struct perf_event_header header;
 	uint32_t pid, tid;
@@ -91,9 +93,9 @@ void tasks_close(struct tasks *tasks)
 {
 	perf_rings_close(&tasks->rings);
 	if (tasks->hotplug > 0)
-		close(tasks->hotplug);
-	free(tasks->offline.items);
-	free(tasks->taints.items);
+		release_fd(tasks->hotplug);
+	release(tasks->offline.items);
+	release(tasks->taints.items);
 }
 
 static uint32_t store_region(struct code_store *store, pid_t pid,
@@ -110,7 +112,7 @@ static uint32_t store_region(struct code_store *store, pid_t pid,
 	if (!time_ns || code_store_unchanged_since(store, fd, time_ns) ||
 	    region_is_mapped(pid, region))
 		stored = code_store_file(store, fd, region->path);
-	close(fd);
+	release_fd(fd);
 	return stored ? stored->image : NO_IMAGE;
 }
 
@@ -134,13 +136,13 @@ static void write_name(struct tasks *tasks, uint32_t pid, uint64_t time_ns,
 static void write_present_name(struct tasks *tasks, pid_t pid, uint64_t time_ns)
 {
 	char name[TASK_NAME_BYTES + 1], *path = format("/proc/%d/comm", pid);
-	FILE *file = fopen(path, "re");
+	FILE *file = open_stream(path);
 
 	if (file && fgets(name, sizeof(name), file))
 		write_name(tasks, pid, time_ns, name);
 	if (file)
-		fclose(file);
-	free(path);
+		close_stream(file);
+	release(path);
 }
 
 static void write_process(struct tasks *tasks, pid_t pid, uint64_t time_ns)
@@ -159,17 +161,22 @@ static void write_process(struct tasks *tasks, pid_t pid, uint64_t time_ns)
 	regions_release(&regions);
 }
 
+static bool is_wanted(const struct tasks *tasks, uint64_t pid)
+{
+	return !tasks->only || pid == (uint64_t)tasks->only;
+}
+
 void tasks_write_present(struct tasks *tasks, uint64_t time_ns)
 {
-	DIR *proc = opendir("/proc");
+	DIR *proc = track(opendir("/proc"), drop_closedir);
 	const struct dirent *entry;
 	uint64_t pid;
 
 	while (proc && (entry = readdir(proc)))
-		if (parse_number(entry->d_name, &pid))
+		if (parse_number(entry->d_name, &pid) && is_wanted(tasks, pid))
 			write_process(tasks, (pid_t)pid, time_ns);
 	if (proc)
-		closedir(proc);
+		release_by(closedir, proc);
 }
 
 /* A data segment can begin in the code's last page, but lies elsewhere and goes further. */
@@ -241,6 +248,8 @@ static void take_record(struct perf_event_header *header, void *context)
 	struct task_event event = { .pid = task->pid, .time_ns = time_ns };
 	struct tasks *tasks = context;
 
+	if (header->type != PERF_RECORD_LOST && !is_wanted(tasks, task->pid))
+		return;
 	if (header->type == PERF_RECORD_COMM && named->pid == named->tid)
 		write_name(tasks, named->pid, time_ns, named->name);
 	if (header->type == PERF_RECORD_MMAP2) {
@@ -290,7 +299,7 @@ static void watch_newcomers(struct tasks *tasks)
 		write_lost(tasks, CST_AMOUNT_UNKNOWN);
 		tasks_write_present(tasks, now_ns());
 	}
-	free(offline.items);
+	release(offline.items);
 }
 
 void tasks_drain(struct tasks *tasks)

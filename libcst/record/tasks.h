@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* For a recording of whole CPUs: saving the code of all processes, none of which waits. */
+/* Saving the code of processes that do not wait for it: all of them, or the recorder's own. */
 #ifndef CST_TASKS_H
 #define CST_TASKS_H
 
@@ -25,6 +25,8 @@ struct tasks {
 	bool lost;
 	/* Otherwise only the processes' names are wanted. */
 	bool with_code;
+	/* Unless it is 0, all other processes are left out. */
+	pid_t only;
 };
 
 /* Returns the descriptor of one perf event of those below, or -1 with errno set. */

@@ -45,9 +45,9 @@ static void find_versions(struct search *search, struct hit hit,
 		hit.thumb = *version & 1;
 		*vec_push(&search->hits) = hit;
 	}
-	free(versions.items);
+	release(versions.items);
 	resolver->name = format("%s.resolver", name);
-	free(name);
+	release(name);
 }
 
 /* Before the image is finished, which drops all but one of a function's names. */
@@ -100,7 +100,7 @@ static void name_the_unnamed(struct search *search)
 	}
 	if (image->symbols.count > count)
 		image_finish(image);
-	free(unnamed.items);
+	release(unnamed.items);
 }
 
 static int check_hit(const struct search *search, const struct hit *hit)
@@ -265,7 +265,7 @@ int wishes_mark(struct wishes *wishes, struct image *image,
 	image_finish(image);
 	name_the_unnamed(&search);
 	ret = mark_hits(&search, wishes);
-	free(search.hits.items);
+	release(search.hits.items);
 	if (file)
 		extent_mark(image, file, wishes->tight);
 	return ret;

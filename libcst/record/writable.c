@@ -20,7 +20,7 @@ static uint32_t look(struct watches *watches, const struct watch *watch)
 	    read_range(watch->fd, watch->start - watch->origin, watch->bytes,
 		       &code))
 		image = code_store_bytes(watches->store, &code);
-	free(code.items);
+	release(code.items);
 	return image;
 }
 
@@ -32,7 +32,7 @@ static void end(struct watches *watches, const struct watch *watch,
 					  watch->since_ns, watch->start,
 					  watch->bytes, time_ns,
 					  look(watches, watch) });
-	close(watch->fd);
+	release_fd(watch->fd);
 }
 
 /* No notice tells of an exit. */
@@ -59,7 +59,7 @@ void watches_add(struct watches *watches, struct watch watch)
 		code_store_patch(watches->store, watch.pid, watch.since_ns,
 				 watch.start, watch.bytes, NO_IMAGE);
 		if (watch.fd >= 0)
-			close(watch.fd);
+			release_fd(watch.fd);
 		return;
 	}
 	writer_task(watches->store->writer,
@@ -103,13 +103,13 @@ void watches_cut(struct watches *watches, uint32_t pid, uint64_t time_ns,
 			   watch->start + watch->bytes);
 		end(watches, watch, time_ns);
 	}
-	free(cut.items);
+	release(cut.items);
 }
 
 void watches_finish(struct watches *watches)
 {
 	vec_for_each(watch, &watches->all)
 		end(watches, watch, now_ns());
-	free(watches->all.items);
+	release(watches->all.items);
 	watches->all = (__typeof__(watches->all)){};
 }

@@ -7,6 +7,12 @@
 #include "signals.h"
 #include "util.h"
 
+void signals_ignore_failed_writes(void)
+{
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+}
+
 int signals_open(void)
 {
 	static const int endings[] = { SIGHUP, SIGINT, SIGTERM };

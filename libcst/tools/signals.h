@@ -5,6 +5,9 @@
 
 #include "program.h"
 
+/* So that a write of a capture fails with an error. A program must have been started before. */
+void signals_ignore_failed_writes(void);
+
 /* Blocks them. Returns the descriptor, or -1 after saying why. */
 int signals_open(void);
 

@@ -562,6 +562,8 @@ enum cst_state {
  * @reserved: zero
  * @trampoline: out: with %CST_SESSION_KERNEL, where the kernel may run a copy of
  *	its exception vectors, which has no symbols; or 0
+ * @flags: out: the &enum cst_session_flags that it was made with; 0 for bus probes
+ * @pid: out: with %CST_SESSION_PROCESS, the process as the request named it
  */
 struct cst_session_info {
 	struct cst_header header;
@@ -572,6 +574,8 @@ struct cst_session_info {
 	__u32 nr_sources;
 	__u32 reserved;
 	__aligned_u64 trampoline;
+	__u32 flags;
+	__u32 pid;
 };
 
 /**

@@ -10,6 +10,8 @@
 
 #include "files.h"
 
+DEFINE_DROP(fclose)
+
 int map_descriptor(int fd, struct mapped *mapped)
 {
 	struct stat status;
@@ -24,6 +26,7 @@ int map_descriptor(int fd, struct mapped *mapped)
 	data = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (data == MAP_FAILED)
 		return -errno;
+	track_mapping(data, status.st_size);
 	mapped->data = data;
 	mapped->bytes = status.st_size;
 	return 0;
@@ -31,13 +34,13 @@ int map_descriptor(int fd, struct mapped *mapped)
 
 int map_file(const char *path, struct mapped *mapped)
 {
-	int ret, fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	int ret, fd = track_fd(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
 
 	*mapped = (struct mapped){};
 	if (fd < 0)
 		return -errno;
 	ret = map_descriptor(fd, mapped);
-	close(fd);
+	release_fd(fd);
 	return ret;
 }
 
@@ -51,7 +54,7 @@ const char *map_error(int error)
 void unmap_file(struct mapped *mapped)
 {
 	if (mapped->bytes)
-		munmap((void *)mapped->data, mapped->bytes);
+		release_mapping((void *)mapped->data, mapped->bytes);
 }
 
 void forget_pages(const struct mapped *mapped)
@@ -60,9 +63,39 @@ void forget_pages(const struct mapped *mapped)
 		madvise((void *)mapped->data, mapped->bytes, MADV_DONTNEED);
 }
 
+FILE *track_stream(FILE *file)
+{
+	return track(file, drop_fclose);
+}
+
+FILE *open_stream(const char *path)
+{
+	return track_stream(fopen(path, "re"));
+}
+
+int close_stream(FILE *file)
+{
+	return release_by(fclose, file);
+}
+
+bool read_until(char end, FILE *file, char **text, size_t *size)
+{
+	ssize_t length;
+	int error;
+
+	untrack(*text);
+	errno = 0;
+	length = getdelim(text, size, end, file);
+	error = errno;
+	track(*text, free);
+	if (length < 0 && error == ENOMEM)
+		out_of_memory();
+	return length > 0;
+}
+
 int read_file(const char *path, size_t limit, struct bytes *contents)
 {
-	FILE *file = fopen(path, "re");
+	FILE *file = open_stream(path);
 	char block[BUFSIZ];
 	size_t got;
 	int ret;
@@ -73,7 +106,7 @@ int read_file(const char *path, size_t limit, struct bytes *contents)
 	       (got = fread(block, 1, sizeof(block), file)))
 		bytes_append(contents, block, got);
 	ret = ferror(file) ? -errno : 0;
-	fclose(file);
+	close_stream(file);
 	return contents->count > limit ? -EFBIG : ret;
 }
 

@@ -3,6 +3,8 @@
 #ifndef CST_FILES_H
 #define CST_FILES_H
 
+#include <stdio.h>
+
 #include "vec.h"
 
 /* A whole file, mapped. */
@@ -22,6 +24,11 @@ void unmap_file(struct mapped *mapped);
 /* Gives back the memory that reading it has taken; do so after each FORGET_BYTES. */
 void forget_pages(const struct mapped *mapped);
 #define FORGET_BYTES (8 << 20)
+/* As fopen() for reading, fclose() and getdelim(), but noted in the guard's pool. */
+FILE *open_stream(const char *path);
+FILE *track_stream(FILE *file);
+int close_stream(FILE *file);
+bool read_until(char end, FILE *file, char **text, size_t *size);
 /* For the files of sysfs, which cannot be mapped. -EFBIG past @limit bytes. */
 int read_file(const char *path, size_t limit, struct bytes *contents);
 bool is_regular_file(const char *path);

@@ -5,6 +5,7 @@
 
 #include "inifile.h"
 #include "numbers.h"
+#include "files.h"
 
 #define MAX_LINE_BYTES 8192
 #define MAX_LINES      20000
@@ -87,7 +88,7 @@ static bool parse_heading(struct parser *parser, char *name)
 	if (!end)
 		return false;
 	*end = '\0';
-	free(parser->heading);
+	release(parser->heading);
 	parser->heading = copy_text(trim(name));
 	parser->heading_line = parser->line;
 	return true;
@@ -129,7 +130,7 @@ static bool parse_line(struct parser *parser, char *line)
 
 int ini_load(struct ini *ini, const char *path)
 {
-	struct parser parser = { .ini = ini, .file = fopen(path, "re") };
+	struct parser parser = { .ini = ini, .file = open_stream(path) };
 	char line[MAX_LINE_BYTES];
 	int error;
 
@@ -141,8 +142,8 @@ int ini_load(struct ini *ini, const char *path)
 		if (!parse_line(&parser, line) && !parser.first_bad_line)
 			parser.first_bad_line = parser.line;
 	error = ferror(parser.file) ? errno : 0;
-	fclose(parser.file);
-	free(parser.heading);
+	close_stream(parser.file);
+	release(parser.heading);
 
 	if (error)
 		return fail("%s: %s", ini->path, strerror(error));
@@ -166,14 +167,14 @@ void ini_release(struct ini *ini)
 {
 	vec_for_each(section, &ini->sections) {
 		vec_for_each(entry, &section->entries) {
-			free(entry->key);
-			free(entry->value);
+			release(entry->key);
+			release(entry->value);
 		}
-		free(section->entries.items);
-		free(section->name);
+		release(section->entries.items);
+		release(section->name);
 	}
-	free(ini->sections.items);
-	free(ini->path);
+	release(ini->sections.items);
+	release(ini->path);
 }
 
 const struct ini_section *ini_section(const struct ini *ini, const char *name)

@@ -5,10 +5,43 @@
 
 #include "jsonio.h"
 
+DEFINE_DROP(json_object_put)
+
+json_object *track_json(json_object *root)
+{
+	return track(root, drop_json_object_put);
+}
+
+json_object *new_object(void)
+{
+	return track_json(must(json_object_new_object()));
+}
+
+void release_json(json_object *root)
+{
+	release_by(json_object_put, root);
+}
+
 static json_object *put(json_object *object, const char *key, json_object *value)
 {
-	json_object_object_add(object, key, value);
-	return value;
+	if (!json_object_object_add(object, key, value))
+		return value;
+	json_object_put(value);
+	out_of_memory();
+}
+
+void put_root(json_object *object, const char *key, json_object *root)
+{
+	untrack(root);
+	put(object, key, root);
+}
+
+json_object *append_value(json_object *array, json_object *value)
+{
+	if (!json_object_array_add(array, must(value)))
+		return value;
+	json_object_put(value);
+	out_of_memory();
 }
 
 void put_text(json_object *object, const char *key, const char *text)
@@ -58,7 +91,7 @@ void put_cpu(json_object *object, int cpu)
 
 void append_text(json_object *array, const char *text)
 {
-	json_object_array_add(array, must(json_object_new_string(text)));
+	append_value(array, json_object_new_string(text));
 }
 
 json_object *put_array(json_object *object, const char *key)
@@ -73,10 +106,7 @@ json_object *put_object(json_object *object, const char *key)
 
 json_object *append_object(json_object *array)
 {
-	json_object *object = must(json_object_new_object());
-
-	json_object_array_add(array, object);
-	return object;
+	return append_value(array, json_object_new_object());
 }
 
 json_object *get_member(json_object *object, const char *key, json_type type)
@@ -112,13 +142,13 @@ json_object *get_element(json_object *object, const char *key, size_t index)
 }
 
 /* A name in a file or a symbol can have any bytes, and JSON is UTF-8. */
-static char *json_text(json_object *root, int flags)
+char *json_text(json_object *root, int flags)
 {
 	const uint8_t *from =
 		must((void *)json_object_to_json_string_ext(root, flags));
 	const uint8_t *end = from + strlen((const char *)from);
 	const int most_bytes = 4;
-	uint8_t *text = must(malloc(most_bytes * (end - from) + 1)), *to = text;
+	uint8_t *text = owned(malloc(most_bytes * (end - from) + 1)), *to = text;
 	ucs4_t character;
 
 	while (from < end) {
@@ -127,17 +157,4 @@ static char *json_text(json_object *root, int flags)
 	}
 	*to = '\0';
 	return (char *)text;
-}
-
-void print_json(json_object *root, bool one_line)
-{
-	int flags = JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-	char *text;
-
-	if (!one_line)
-		flags |= JSON_C_TO_STRING_PRETTY;
-	text = json_text(root, flags);
-	puts(text);
-	free(text);
-	json_object_put(root);
 }

@@ -8,6 +8,17 @@
 #include "util.h"
 
 /* A NULL @text is null. */
+/* A root is noted in the guard's pool, until it is released or put into another. */
+json_object *new_object(void);
+json_object *track_json(json_object *root);
+void release_json(json_object *root);
+void put_root(json_object *object, const char *key, json_object *root);
+/* Takes a new @value, or unwinds if that is NULL. */
+json_object *append_value(json_object *array, json_object *value);
+
+/* Valid UTF-8, for the caller to release. @flags are json-c's. */
+char *json_text(json_object *root, int flags);
+
 void put_text(json_object *object, const char *key, const char *text);
 void put_number(json_object *object, const char *key, uint64_t number);
 /* What is not finite is null. */
@@ -33,8 +44,5 @@ uint64_t get_number(json_object *object, const char *key);
 bool get_bool(json_object *object, const char *key);
 /* An element of the array @key; NULL past its end. */
 json_object *get_element(json_object *object, const char *key, size_t index);
-
-/* Prints @root on standard output and frees it. */
-void print_json(json_object *root, bool one_line);
 
 #endif /* CST_JSONIO_H */

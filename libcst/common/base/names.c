@@ -48,6 +48,7 @@ int fail_unknown(const char *what, const char *wrong, struct names *names)
 {
 	DECLARE_VEC(struct candidate) all = {};
 	char *shown = copy_text(wrong);
+	struct bytes text = {};
 	size_t i;
 
 	for (i = 0; i < names->count; i++)
@@ -56,15 +57,16 @@ int fail_unknown(const char *what, const char *wrong, struct names *names)
 		};
 	vec_sort(&all, compare_candidates);
 
-	fprintf(stderr, "cst: there is no %s \"%s\"; %s", what, shown,
-		!all.count	     ? "none is known" :
-		all.count > NR_SHOWN ? "the nearest are" :
-				       "there are");
+	text_add(&text, "there is no %s \"%s\"; %s", what, shown,
+		 !all.count	      ? "none is known" :
+		 all.count > NR_SHOWN ? "the nearest are" :
+					"there are");
 	for (i = 0; i < all.count && i < NR_SHOWN; i++)
-		fprintf(stderr, "%s %s", i ? "," : "", all.items[i].name);
-	fputc('\n', stderr);
-	free(shown);
-	free(all.items);
-	free(names->items);
+		text_add(&text, "%s %s", i ? "," : "", all.items[i].name);
+	note_failure("%s", text.items);
+	release(text.items);
+	release(shown);
+	release(all.items);
+	release(names->items);
 	return -1;
 }

@@ -51,7 +51,7 @@ static bool matches(const char *pattern, const char *text)
 	bool found;
 
 	if (regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB))
-		must(NULL);
+		out_of_memory();
 	found = !regexec(&regex, text, 0, NULL, 0);
 	regfree(&regex);
 	return found;
@@ -100,7 +100,7 @@ bool parse_formatted(const char *text, uint64_t *value)
 bool parse_range(const char *text, const char *separator, uint64_t *first,
 		 uint64_t *last)
 {
-	char *copy = must(strdup(text)), *second = strstr(copy, separator);
+	char *copy = owned(strdup(text)), *second = strstr(copy, separator);
 	bool valid;
 
 	if (second)
@@ -108,7 +108,7 @@ bool parse_range(const char *text, const char *separator, uint64_t *first,
 	valid = parse_number(trim(copy), first) &&
 		parse_number(trim(second ? second + strlen(separator) : copy),
 			     last);
-	free(copy);
+	release(copy);
 	return valid && *first <= *last;
 }
 

@@ -7,25 +7,36 @@
 
 #include "util.h"
 
+/* Two paths, and words around them. */
+#define MAX_SENTENCE_BYTES (2 * PATH_MAX + 1024)
+
+static void say(bool is_failure, const char *fmt, va_list args)
+{
+	const struct listener *listener = guard_surroundings().listener;
+	char text[MAX_SENTENCE_BYTES];
+
+	if (!listener || !listener->say)
+		return;
+	vsnprintf(text, sizeof(text), fmt, args);
+	listener->say(text, is_failure, listener->context);
+}
+
 void note(const char *fmt, ...)
 {
 	va_list args;
 
-	fflush(stdout);
-	fputs("cst: ", stderr);
 	va_start(args, fmt);
-	vfprintf(stderr, fmt, args);
+	say(false, fmt, args);
 	va_end(args);
-	fputc('\n', stderr);
 }
 
-void *must(void *allocated)
+void note_failure(const char *fmt, ...)
 {
-	if (!allocated) {
-		note("out of memory");
-		exit(EXIT_FAILURE);
-	}
-	return allocated;
+	va_list args;
+
+	va_start(args, fmt);
+	say(true, fmt, args);
+	va_end(args);
 }
 
 char *format(const char *fmt, ...)
@@ -37,12 +48,12 @@ char *format(const char *fmt, ...)
 	if (vasprintf(&text, fmt, args) < 0)
 		text = NULL;
 	va_end(args);
-	return must(text);
+	return owned(text);
 }
 
 char *copy_text(const char *text)
 {
-	char *c, *copy = must(strdup(text));
+	char *c, *copy = owned(strdup(text));
 
 	for (c = copy; *c; c++)
 		if (iscntrl((unsigned char)*c))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the whole command uses: messages, memory and text. */
+/* What all the code uses: messages, memory and text. */
 #ifndef CST_UTIL_H
 #define CST_UTIL_H
 
@@ -10,19 +10,21 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "guard.h"
+
 #define ARRAY_SIZE(array)   (sizeof(array) / sizeof((array)[0]))
 #define PRINTF(fmt)	    __attribute__((format(printf, fmt, fmt + 1)))
 #define likely(condition)   __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define COMPARE(a, b)	    (((a) > (b)) - ((a) < (b)))
 
-/* A message on standard error. fail() is the same, and is -1. */
+/* Sentences for the guard's listener. fail() tells the cause of a failure, and is -1. */
 PRINTF(1) void note(const char *fmt, ...);
-#define fail(...) (note(__VA_ARGS__), -1)
+PRINTF(1) void note_failure(const char *fmt, ...);
+#define fail(...) (note_failure(__VA_ARGS__), -1)
 
-/* These end the program when memory runs out. */
-void *must(void *allocated) __attribute__((returns_nonnull));
-#define allocate(type) ((type *)must(calloc(1, sizeof(type))))
+/* What these return is for release(). They unwind when memory runs out: see guard.h. */
+#define allocate(type) ((type *)owned(calloc(1, sizeof(type))))
 PRINTF(1) char *format(const char *fmt, ...);
 /* A copy that is safe to print: control characters become '?'. */
 char *copy_text(const char *text);

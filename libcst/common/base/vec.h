@@ -73,6 +73,9 @@ struct bytes {
 
 void bytes_append(struct bytes *bytes, const void *data, size_t count);
 
+/* Its items are a string afterwards, whose NUL is not counted. */
+PRINTF(2) void text_add(struct bytes *text, const char *fmt, ...);
+
 struct cpus {
 	int *items;
 	size_t count;

@@ -200,6 +200,6 @@ int filter_parse(struct cst_probe_desc *desc, const char *text,
 	char *copy = copy_text(text);
 	int ret = parse_parts(desc, copy, initiators);
 
-	free(copy);
+	release(copy);
 	return ret;
 }

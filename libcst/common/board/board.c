@@ -1,23 +1,42 @@
 // SPDX-License-Identifier: MIT
 /* Finding the description to use, and reading it. */
 #include <errno.h>
+#include <dlfcn.h>
 #include <glob.h>
+#include <link.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "board.h"
 
+DEFINE_DROP(cst_topology_free)
+
 #define MACHINE_COMPATIBLE "/sys/firmware/devicetree/base/compatible"
 
 /* Relative to the command, so a build tree and any prefix work alike. */
+/* The command's file or, in a library, the library's. */
+static const char *own_file(void)
+{
+	struct link_map *map;
+	Dl_info info;
+
+	if (dladdr1((void *)own_file, &info, (void **)&map, RTLD_DL_LINKMAP) &&
+	    *map->l_name)
+		return map->l_name;
+	return "/proc/self/exe";
+}
+
+/* The prefix is the directory above bin or lib, or two above lib/TRIPLET. */
 char *shipped_path(const char *name)
 {
-	char *self = realpath("/proc/self/exe", NULL);
-	char *path = format("%s/share/cst/boards/%s.ini",
-			    self ? dirname(dirname(self)) : "/usr", name);
+	char *path, *self = track(realpath(own_file(), NULL), free);
+	char *prefix = self ? dirname(dirname(self)) : NULL;
 
-	free(self);
+	if (prefix && !strcmp(strrchr(prefix, '/') ?: "", "/lib"))
+		prefix = dirname(prefix);
+	path = format("%s/share/cst/boards/%s.ini", prefix ?: "/usr", name);
+	release(self);
 	return path;
 }
 
@@ -36,33 +55,41 @@ static bool is_compatible(const char *path, const char *machine)
 	return found;
 }
 
+static void free_glob(glob_t *files)
+{
+	globfree(files);
+	free(files);
+}
+
+DEFINE_DROP(free_glob)
+
 static char *shipped_for(const char *machine)
 {
 	char *pattern = shipped_path("*"), *path = NULL;
-	glob_t files = {};
+	glob_t *files = owned_by(free_glob, calloc(1, sizeof(*files)));
 	size_t i;
 
-	glob(pattern, 0, NULL, &files);
-	for (i = 0; !path && i < files.gl_pathc; i++)
-		if (is_compatible(files.gl_pathv[i], machine))
-			path = must(strdup(files.gl_pathv[i]));
-	globfree(&files);
-	free(pattern);
+	glob(pattern, 0, NULL, files);
+	for (i = 0; !path && i < files->gl_pathc; i++)
+		if (is_compatible(files->gl_pathv[i], machine))
+			path = owned(strdup(files->gl_pathv[i]));
+	release_by(free_glob, files);
+	release(pattern);
 	return path;
 }
 
 /* The machine lists its compatible strings from the most exact on. */
 static char *path_for_machine(void)
 {
-	FILE *file = fopen(MACHINE_COMPATIBLE, "re");
+	FILE *file = open_stream(MACHINE_COMPATIBLE);
 	char *machine = NULL, *path = NULL;
 	size_t size = 0;
 
-	while (file && !path && getdelim(&machine, &size, '\0', file) > 0)
+	while (file && !path && read_until('\0', file, &machine, &size))
 		path = shipped_for(machine);
 	if (file)
-		fclose(file);
-	free(machine);
+		close_stream(file);
+	release(machine);
 	return path;
 }
 
@@ -75,8 +102,8 @@ static char *path_for(const char *board)
 	path = shipped_path(board);
 	if (!strchr(board, '/') && !access(path, F_OK))
 		return path;
-	free(path);
-	return must(strdup(board));
+	release(path);
+	return owned(strdup(board));
 }
 
 int board_add(struct board *board, char *origin, const char *name,
@@ -93,7 +120,7 @@ int board_add(struct board *board, char *origin, const char *name,
 		     CST_NAME_LEN - 1);
 	else
 		note("%s: more than %d components", origin, CST_MAX_COMPONENTS);
-	free(origin);
+	release(origin);
 	return -1;
 }
 
@@ -138,7 +165,7 @@ struct board *board_new(void)
 {
 	struct board *board = allocate(struct board);
 
-	board->topo = must(cst_topology_new());
+	board->topo = owned_by(cst_topology_free, cst_topology_new());
 	return board;
 }
 
@@ -147,7 +174,7 @@ static struct board *board_read(char *path, const char *dtb, bool found)
 	struct board *board = board_new();
 	int ret = read_board(board, path, dtb, found);
 
-	free(path);
+	release(path);
 	if (!ret)
 		return board;
 	board_free(board);
@@ -173,16 +200,16 @@ void board_free(struct board *board)
 	if (!board)
 		return;
 	vec_for_each(part, &board->parts) {
-		free(part->origin);
-		free(part->compatible);
-		free(part->cpu_node);
+		release(part->origin);
+		release(part->compatible);
+		release(part->cpu_node);
 	}
-	free(board->parts.items);
-	free(board->title);
+	release(board->parts.items);
+	release(board->title);
 	ini_release(&board->ini);
-	cst_topology_free(board->topo);
+	release_by(cst_topology_free, board->topo);
 	initiators_release(&board->initiators);
-	free(board);
+	release(board);
 }
 
 const char *board_text(const struct board *board, const char *section,
@@ -202,6 +229,6 @@ bool board_has_ddr_probe(const struct board *board, const char *name)
 
 	while (!found && (word = strsep(&rest, " ,")))
 		found = !strcasecmp(word, name);
-	free(list);
+	release(list);
 	return found;
 }

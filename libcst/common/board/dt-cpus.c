@@ -18,13 +18,14 @@ static int nr_running_cpus(void)
 
 char *running_cpu_node(int cpu)
 {
-	char *link = format(CPU_NODE, cpu), *path = realpath(link, NULL);
+	char *link = format(CPU_NODE, cpu),
+	     *path = track(realpath(link, NULL), free);
 	size_t prefix = strlen(TREE_IN_SYSFS);
 	char *node = path && strlen(path) > prefix ? copy_text(path + prefix) :
 						     NULL;
 
-	free(link);
-	free(path);
+	release(link);
+	release(path);
 	return node;
 }
 
@@ -33,7 +34,7 @@ bool running_cpus_have_nodes(void)
 	char *node = running_cpu_node(0);
 	bool found = node;
 
-	free(node);
+	release(node);
 	return found;
 }
 
@@ -46,8 +47,8 @@ static bool has_affinity(int cpu, uint64_t mpidr)
 
 	vec_for_each(byte, &reg)
 		own = own << 8 | *byte;
-	free(reg.items);
-	free(path);
+	release(reg.items);
+	release(path);
 	return known && own == (mpidr & AFFINITY_BITS);
 }
 
@@ -81,9 +82,9 @@ static int running_cpu_of_node(const struct dt_node *node)
 	while (!found && cpu--) {
 		other = running_cpu_node(cpu);
 		found = other && !strcmp(other, path);
-		free(other);
+		release(other);
 	}
-	free(path);
+	release(path);
 	return cpu;
 }
 

@@ -144,7 +144,7 @@ static int add_node(const struct dt *dt, struct dt_node *node,
 	const char *fault = NULL;
 	int cpu = -1;
 
-	free(path);
+	release(path);
 	if (kind_is(kind, ROLE_TRACE_UNIT)) {
 		cpu_node = dt_has(dt, node, "cpu") ?
 				   dt_target(dt, node, "cpu") :

@@ -65,8 +65,8 @@ int dt_load(struct dt *dt, const char *path)
 
 void dt_release(struct dt *dt)
 {
-	free(dt->blob.items);
-	free(dt->nodes.items);
+	release(dt->blob.items);
+	release(dt->nodes.items);
 }
 
 char *dt_path(const struct dt_node *node)
@@ -75,9 +75,9 @@ char *dt_path(const struct dt_node *node)
 
 	for (; node->parent; node = node->parent) {
 		longer = format("/%s%s", node->name, path);
-		free(path);
+		release(path);
 		path = copy_text(longer);
-		free(longer);
+		release(longer);
 	}
 	return path;
 }

@@ -114,7 +114,7 @@ static char *parse_target(const struct ini *ini, const struct ini_entry *entry,
 	if (!*rest || (*rest == ':' &&
 		       parse_number(rest + 1 + strspn(rest + 1, " "), port) &&
 		       *port <= UINT16_MAX))
-		return must(strndup(entry->value, length));
+		return owned(strndup(entry->value, length));
 	note("%s:%d: expected NAME or NAME:PORT, not \"%s\"", ini->path,
 	     entry->line, entry->value);
 	return NULL;
@@ -136,7 +136,7 @@ static int read_address(const struct ini *ini, const struct ini_section *section
 				  address);
 	parent = parse_target(ini, out, &port);
 	base = parent ? ini_require(ini, parent, "address") : NULL;
-	free(parent);
+	release(parent);
 	if (!base || ini_number(ini, base, UINT64_MAX, address))
 		return -1;
 	*address += FIRST_PROBE_OFFSET + port * PROBE_STRIDE;
@@ -244,7 +244,7 @@ static int read_link(const struct ini *ini, const char *from,
 	else if (ret)
 		ret = ini_fail(ini, entry->line, "more than %d links",
 			       CST_MAX_LINKS);
-	free(to);
+	release(to);
 	return ret;
 }
 

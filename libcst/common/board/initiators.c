@@ -25,15 +25,15 @@ bool initiators_add(struct initiators *initiators, const char *name,
 		if (valid)
 			add(initiators, name, first, last);
 	}
-	free(copy);
+	release(copy);
 	return valid;
 }
 
 void initiators_release(struct initiators *initiators)
 {
 	vec_for_each(initiator, initiators)
-		free(initiator->name);
-	free(initiators->items);
+		release(initiator->name);
+	release(initiators->items);
 }
 
 const char *initiator_name(const struct initiators *initiators,
@@ -90,7 +90,7 @@ int initiators_choose(const struct initiators *initiators, const char *list,
 
 	while (!ret && (item = strsep(&rest, ",")))
 		ret = choose(initiators, trim(item), chosen, nr_ids);
-	free(copy);
+	release(copy);
 	return ret;
 }
 

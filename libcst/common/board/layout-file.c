@@ -6,6 +6,8 @@
 #include "layout-file.h"
 #include "names.h"
 
+DEFINE_DROP(cst_layout_free)
+
 #define FORMAT_VERSION 1
 
 static const char *device_name(enum cst_kind kind)
@@ -59,7 +61,7 @@ static int unknown(const struct layout *layout, const struct ini *ini, int line,
 	while ((name = cst_layout_name(layout->fields, section, names.count)))
 		names_add(&names, name);
 	fail_unknown(what, wrong, &names);
-	free(what);
+	release(what);
 	return -1;
 }
 
@@ -81,12 +83,12 @@ static void forget_section(struct layout *layout, const char *name)
 	struct json_object_iter section;
 
 	json_object_object_del(others, name);
-	cst_layout_free(layout->fields);
-	layout->fields = must(cst_layout_new(layout->kind));
-	layout->entries = must(json_object_new_object());
+	release_by(cst_layout_free, layout->fields);
+	layout->fields = owned_by(cst_layout_free, cst_layout_new(layout->kind));
+	layout->entries = new_object();
 	json_object_object_foreachC(others, section)
 		set_section(layout, section.key, section.val);
-	json_object_put(others);
+	release_json(others);
 }
 
 static int read_section(struct layout *layout, const struct ini *ini,
@@ -166,15 +168,17 @@ int layout_load(struct layout *layout, enum cst_kind kind, json_object *stored,
 	     *shipped = shipped_path(name);
 	int ret;
 
-	*layout = (struct layout){ kind, must(cst_layout_new(kind)),
-				   must(json_object_new_object()) };
+	*layout =
+		(struct layout){ kind,
+				 owned_by(cst_layout_free, cst_layout_new(kind)),
+				 new_object() };
 	ret = read_layout_file(layout, shipped);
 	if (!ret && stored)
 		ret = read_stored(layout, stored);
 	if (!ret && path)
 		ret = read_layout_file(layout, path);
-	free(shipped);
-	free(name);
+	release(shipped);
+	release(name);
 	return ret;
 }
 
@@ -217,8 +221,8 @@ int layout_add_learnt(struct layout *layout, const struct board *board)
 
 void layout_release(struct layout *layout)
 {
-	cst_layout_free(layout->fields);
-	json_object_put(layout->entries);
+	release_by(cst_layout_free, layout->fields);
+	release_json(layout->entries);
 }
 
 bool layout_has(const struct layout *layout, const char *section,

@@ -188,7 +188,7 @@ int read_property(const struct ini *ini, const char *component,
 							      property.value,
 							      property.node));
 	}
-	free(copy);
+	release(copy);
 	if (!valid)
 		return ini_fail(ini, entry->line, "%s: expected %s, not \"%s\"",
 				syntax->key, syntax->expected, entry->value);

@@ -33,7 +33,7 @@ static void put_component(json_object *object,
 
 json_object *topology_to_json(const struct cst_topology *topo)
 {
-	json_object *object, *root = must(json_object_new_object());
+	json_object *object, *root = new_object();
 	json_object *components = put_array(root, "components");
 	json_object *links = put_array(root, "links");
 	const struct cst_component_desc *comp;
@@ -77,7 +77,7 @@ topology_resolve(const struct cst_topology *topo, const char *what,
 		fail_unknown(what, name, &names);
 		return NULL;
 	}
-	free(names.items);
+	release(names.items);
 	return found;
 }
 

@@ -142,59 +142,57 @@ static const char *unit(const struct loss *loss)
 		       "bytes";
 }
 
-static void print_span(FILE *out, const struct loss *loss)
+static void print_span(struct bytes *out, const struct loss *loss)
 {
 	const char *name = loss->in_ticks ? "ticks" : "s";
 	int digits = loss->in_ticks ? 0 : 9;
 
 	if (loss->amount == CST_AMOUNT_UNKNOWN)
-		fprintf(out, "%s: count unknown", loss->probe);
+		text_add(out, "%s: count unknown", loss->probe);
 	else
-		fprintf(out, "%s: %" PRIu64 " %s", loss->probe, loss->amount,
-			unit(loss));
+		text_add(out, "%s: %" PRIu64 " %s", loss->probe, loss->amount,
+			 unit(loss));
 	if (!isnan(loss->from))
-		fprintf(out, ", after %.*f %s", digits, loss->from, name);
+		text_add(out, ", after %.*f %s", digits, loss->from, name);
 	if (!isnan(loss->to))
-		fprintf(out, ", before %.*f %s", digits, loss->to, name);
+		text_add(out, ", before %.*f %s", digits, loss->to, name);
 }
 
-static void print_place(FILE *out, const struct loss *loss)
+static void print_place(struct bytes *out, const struct loss *loss)
 {
 	if (loss->amount == CST_AMOUNT_UNKNOWN)
-		fputs("size unknown", out);
+		text_add(out, "%s", "size unknown");
 	else
-		fprintf(out, "%" PRIu64 " %s", loss->amount, unit(loss));
+		text_add(out, "%" PRIu64 " %s", loss->amount, unit(loss));
 	if (loss->kind == LOSS_UNFINISHED || loss->kind == LOSS_MAPPINGS)
 		return;
-	fprintf(out, ", at byte %" PRIu64 " of ", loss->position);
+	text_add(out, ", at byte %" PRIu64 " of ", loss->position);
 	if (loss->trace_id >= 0)
-		fprintf(out, "ID 0x%02x in ", loss->trace_id);
-	fputs(loss->buffer ?: "the file", out);
+		text_add(out, "ID 0x%02x in ", loss->trace_id);
+	text_add(out, "%s", loss->buffer ?: "the file");
 	if (loss->tid)
-		fprintf(out, ", thread %u", loss->tid);
+		text_add(out, ", thread %u", loss->tid);
 	if (loss->held_ns)
-		fprintf(out, ", for at most %.1f us",
-			(double)loss->held_ns / 1e3);
+		text_add(out, ", for at most %.1f us",
+			 (double)loss->held_ns / 1e3);
 }
 
 char *loss_describe(const struct loss *loss)
 {
-	char *text = NULL, *meaning = loss_explain(loss->kind, loss->filling);
-	size_t size;
-	FILE *out = must(open_memstream(&text, &size));
+	char *meaning = loss_explain(loss->kind, loss->filling);
+	struct bytes text = {}, *out = &text;
 
 	if (loss->kind == LOSS_NO_SYNC)
-		fprintf(out,
-			"%s: %" PRIu64 " bytes for ID 0x%02x, no sync point",
-			loss->buffer, loss->amount, loss->trace_id);
+		text_add(out,
+			 "%s: %" PRIu64 " bytes for ID 0x%02x, no sync point",
+			 loss->buffer, loss->amount, loss->trace_id);
 	else if (loss->probe)
 		print_span(out, loss);
 	else
 		print_place(out, loss);
-	fprintf(out, ": %s", meaning);
-	free(meaning);
-	fclose(out);
-	return must(text);
+	text_add(out, ": %s", meaning);
+	release(meaning);
+	return (char *)text.items;
 }
 
 static void put_loss(json_object *object, const struct loss *loss)
@@ -221,7 +219,7 @@ static void put_loss(json_object *object, const struct loss *loss)
 	if (loss->held_ns)
 		put_number(object, "held_ns", loss->held_ns);
 	put_text(object, "message", message);
-	free(message);
+	release(message);
 }
 
 static void count_kinds(const struct losses *losses, size_t *counts)
@@ -245,60 +243,62 @@ void losses_to_json(json_object *root, const struct losses *losses)
 }
 
 /* Many probes have the same losses, so of those the first is enough. */
-static void print_some(FILE *out, const char *label, const struct losses *losses)
+void losses_tell(const struct losses *losses,
+		 void (*fn)(const char *cause, const char *text))
 {
 	size_t kind, counts[ARRAY_SIZE(kinds)] = {},
-		     printed[ARRAY_SIZE(kinds)] = {};
-	char *message;
+		     told[ARRAY_SIZE(kinds)] = {};
+	char *text, *message;
 
 	count_kinds(losses, counts);
 	vec_for_each(loss, losses) {
 		kind = loss->kind;
-		if (printed[kind] >= (loss->probe ? 1 : PRINTED_PER_KIND))
+		if (told[kind] >= (loss->probe ? 1 : PRINTED_PER_KIND))
 			continue;
-		printed[kind]++;
+		told[kind] = loss->probe ? counts[kind] : told[kind] + 1;
 		message = loss_describe(loss);
-		fprintf(out, "%s (%s): %s", label, loss_name(kind), message);
-		free(message);
-		if (loss->probe && counts[kind] > 1) {
-			fprintf(out, "; and %zu more, which --json lists",
-				counts[kind] - 1);
-			printed[kind] = counts[kind];
-		}
-		fputc('\n', out);
+		text = loss->probe && counts[kind] > 1 ?
+			       format("%s; and %zu more, which --json lists",
+				      message, counts[kind] - 1) :
+			       format("%s", message);
+		fn(loss_name(kind), text);
+		release(text);
+		release(message);
 	}
-	for (kind = 0; kind < ARRAY_SIZE(kinds); kind++)
-		if (counts[kind] > printed[kind])
-			fprintf(out,
-				"%s (%s): %zu more; a report with --json lists them\n",
-				label, loss_name(kind),
-				counts[kind] - printed[kind]);
+	for (kind = 0; kind < ARRAY_SIZE(kinds); kind++) {
+		if (counts[kind] == told[kind])
+			continue;
+		text = format("%zu more; a report with --json lists them",
+			      counts[kind] - told[kind]);
+		fn(loss_name(kind), text);
+		release(text);
+	}
 }
 
-void losses_print(const struct losses *losses)
+static void note_loss(const char *cause, const char *text)
 {
-	print_some(stdout, "Loss", losses);
+	note("loss (%s): %s", cause, text);
 }
 
 void losses_note(const struct losses *losses)
 {
-	fflush(stdout);
-	print_some(stderr, "cst: loss", losses);
+	losses_tell(losses, note_loss);
 }
 
 int losses_forbid(const struct losses *losses)
 {
 	size_t kind, counts[ARRAY_SIZE(kinds)] = {};
+	struct bytes list = {};
 
 	if (!losses->count)
 		return 0;
 	count_kinds(losses, counts);
-	fflush(stdout);
-	fputs("cst: --strict allows no loss, and there was", stderr);
 	for (kind = 0; kind < ARRAY_SIZE(kinds); kind++)
 		if (counts[kind])
-			fprintf(stderr, " %s: %zu;", loss_name(kind),
-				counts[kind]);
-	fputs(" \"cst report\" says where\n", stderr);
+			text_add(&list, " %s: %zu;", loss_name(kind),
+				 counts[kind]);
+	note_failure("--strict allows no loss, and there was%s \"cst report\" says where",
+		     list.items);
+	release(list.items);
 	return -1;
 }

@@ -91,9 +91,10 @@ char *loss_describe(const struct loss *loss);
 /* Adds the members "losses" and "loss_counts". */
 void losses_to_json(json_object *root, const struct losses *losses);
 
-/* Prints the first few of each kind on standard output, and counts the rest. */
-void losses_print(const struct losses *losses);
-/* The same on standard error. */
+/* Passes on the first few of each kind, and counts the rest. */
+void losses_tell(const struct losses *losses,
+		 void (*fn)(const char *cause, const char *text));
+/* The same, as notes. */
 void losses_note(const struct losses *losses);
 /* For --strict: fails, saying why, if there are any. */
 int losses_forbid(const struct losses *losses);

@@ -67,14 +67,14 @@ int image_pack(const struct image *image, uint32_t id, struct bytes *packed)
 
 	serialise(image, id, &plain);
 	if (plain.count > MAX_IMAGE_BYTES) {
-		free(plain.items);
+		release(plain.items);
 		return fail("%s has over 1 GiB of code, and is left out",
 			    image->path);
 	}
 	room = ZSTD_compressBound(plain.count);
 	size = ZSTD_compress(vec_extend(packed, room), room, plain.items,
 			     plain.count, COMPRESSION_LEVEL);
-	free(plain.items);
+	release(plain.items);
 	if (ZSTD_isError(size))
 		return fail("%s: %s", image->path, ZSTD_getErrorName(size));
 	packed->count = size;

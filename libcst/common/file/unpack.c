@@ -121,9 +121,9 @@ struct image *image_unpack(const uint8_t *packed, size_t bytes, uint32_t *id)
 
 	if (!size)
 		return NULL;
-	plain = must(malloc(size));
+	plain = owned(malloc(size));
 	if (ZSTD_decompress(plain, size, packed, bytes) == size)
 		image = deserialise(&(struct cursor){ plain, size }, id);
-	free(plain);
+	release(plain);
 	return image;
 }

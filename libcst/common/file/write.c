@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libdeflate.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -47,7 +46,9 @@ static bool write_all(int fd, struct mapped part)
 			part.bytes -= done;
 		} else if (errno == EFAULT && !copy) {
 			/* Some file systems, such as 9p, pin the pages, which DMA memory forbids. */
-			copy = must(malloc(part.bytes));
+			copy = malloc(part.bytes);
+			if (!copy)
+				break;
 			part.data = memcpy(copy, part.data, part.bytes);
 			done = 0;
 		}
@@ -83,15 +84,15 @@ static void write_chunk(struct writer *writer, enum chunk_type type,
 		    (struct mapped){ payload, 0 });
 }
 
-/* Takes the descriptor, which may be -1 with errno set. */
+/* Takes the descriptor, which may be -1 with errno set, and is not noted in the pool. */
 static int adopt(struct writer *writer, const char *path, int fd)
 {
-	/* These become errors of the write, which can be reported. */
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
 	if (fd < 0)
 		return fail("%s: %s", path, strerror(errno));
-	*writer = (struct writer){ .path = path, .file = must(fdopen(fd, "w")) };
+	*writer = (struct writer){ .path = path, .file = fdopen(fd, "w") };
+	if (!writer->file)
+		close(fd);
+	must(track_stream(writer->file));
 	return 0;
 }
 
@@ -106,7 +107,7 @@ static int keep_earlier(const char *path)
 	    (status.st_size ? rename(path, old) : unlink(path)))
 		ret = fail("cannot keep the earlier %s as %s: %s", path, old,
 			   strerror(errno));
-	free(old);
+	release(old);
 	return ret;
 }
 
@@ -123,14 +124,14 @@ static int open_in_place(struct writer *writer, const char *path)
 static int create(struct writer *writer, const char *path)
 {
 	/* Through a link, so that the link stays. */
-	char *target = realpath(path, NULL) ?: must(strdup(path));
+	char *target = track(realpath(path, NULL), free) ?: owned(strdup(path));
 	int ret = keep_earlier(target);
 
 	if (!ret)
 		ret = adopt(writer, path,
 			    open(target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
 				 PRIVATE_MODE));
-	free(target);
+	release(target);
 	return ret;
 }
 
@@ -163,20 +164,20 @@ void writer_make_durable(struct writer *writer)
 
 json_object *session_describe(char **argv, const struct cst_topology *topo)
 {
-	json_object *description = must(json_object_new_object());
+	json_object *description = new_object();
 	json_object *command = put_array(description, "command");
 	size_t bytes = 0;
 
 	for (; *argv && (bytes += strlen(*argv) + 1) <= MAX_COMMAND_BYTES;
 	     argv++)
 		append_text(command, *argv);
-	json_object_object_add(description, "topology", topology_to_json(topo));
+	put_root(description, "topology", topology_to_json(topo));
 	return description;
 }
 
 void writer_session(struct writer *writer, json_object *session)
 {
-	const char *text = json_object_to_json_string(session);
+	const char *text = must((void *)json_object_to_json_string(session));
 
 	write_chunk(writer, CHUNK_SESSION, text, strlen(text));
 }
@@ -261,7 +262,7 @@ static void pad_for(struct writer *writer, const struct bytes *packed)
 	vec_extend(&padding, needed - writer->packed_bytes);
 	writer->packed_bytes = needed;
 	flush_items(writer, CHUNK_PADDING, &padding);
-	free(padding.items);
+	release(padding.items);
 }
 
 uint32_t writer_image(struct writer *writer, struct image *image)
@@ -275,7 +276,7 @@ uint32_t writer_image(struct writer *writer, struct image *image)
 		pad_for(writer, &packed);
 		flush_items(writer, CHUNK_IMAGE, &packed);
 	}
-	free(packed.items);
+	release(packed.items);
 	return id;
 }
 
@@ -284,9 +285,9 @@ int writer_close(struct writer *writer)
 	writer_flush_tasks(writer);
 	writer_flush(writer);
 	write_chunk(writer, CHUNK_END, "", 0);
-	if (fclose(writer->file))
+	if (close_stream(writer->file))
 		write_failed(writer);
-	free(writer->records.items);
-	free(writer->tasks.items);
+	release(writer->records.items);
+	release(writer->tasks.items);
 	return writer->failed ? -1 : 0;
 }

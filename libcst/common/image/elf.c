@@ -7,6 +7,8 @@
 #include "insn.h"
 #include "image.h"
 
+DEFINE_DROP(elf_end)
+
 #define MAX_BUILD_ID_BYTES 64
 
 /* A slot of the GOT, and the function that the loader puts there. */
@@ -42,7 +44,7 @@ static void read_build_id(struct reader *reader, const GElf_Phdr *header)
 			continue;
 		for (i = 0; i < entry.n_descsz && i < MAX_BUILD_ID_BYTES; i++)
 			snprintf(hex + 2 * i, 3, "%02x", bytes[desc + i]);
-		free(reader->image->build_id);
+		release(reader->image->build_id);
 		reader->image->build_id = copy_text(hex);
 	}
 }
@@ -179,7 +181,7 @@ static void name_stub(struct reader *reader, uint64_t start, uint64_t end,
 	/* The first of a PLT, and those of indirect functions, have no name. */
 	name = format("%s@plt", import ? import->name : "");
 	image_add_symbol(reader->image, name, start, end - start, 0);
-	free(name);
+	release(name);
 }
 
 /* The size of a stub varies, but each loads its slot and ends in a branch. */
@@ -299,7 +301,7 @@ static void read_sections(struct reader *reader, bool arm)
 static Elf *open_elf(const struct mapped *file)
 {
 	elf_version(EV_CURRENT);
-	return elf_memory((char *)file->data, file->bytes);
+	return track(elf_memory((char *)file->data, file->bytes), drop_elf_end);
 }
 
 struct image *image_from_elf(const char *path, const struct mapped *file)
@@ -316,8 +318,8 @@ struct image *image_from_elf(const char *path, const struct mapped *file)
 					       reader.image->aarch32);
 		read_tables(&reader, file);
 	}
-	free(reader.imports.items);
-	elf_end(reader.elf);
+	release(reader.imports.items);
+	release_by(elf_end, reader.elf);
 	return reader.image;
 }
 
@@ -334,7 +336,7 @@ char *elf_build_id(const struct mapped *file)
 	if (elf_kind(reader.elf) == ELF_K_ELF)
 		build_id = copy_text(reader.image->build_id);
 	image_free(reader.image);
-	elf_end(reader.elf);
+	release_by(elf_end, reader.elf);
 	return build_id;
 }
 
@@ -360,7 +362,7 @@ void elf_visit_pointers(const struct mapped *file,
 			fn(word, context);
 		}
 	}
-	elf_end(elf);
+	release_by(elf_end, elf);
 }
 
 /* A relocation without an addend leaves that in the word. */
@@ -406,6 +408,6 @@ uint64_t elf_pointer_at(const struct mapped *file, uint64_t address)
 				       (address - header.sh_addr),
 			       bytes);
 	}
-	elf_end(elf);
+	release_by(elf_end, elf);
 	return target ?: word;
 }

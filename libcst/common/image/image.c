@@ -8,7 +8,7 @@ char *cxa_demangle(const char *name, char *buffer, size_t *length,
 
 char *demangle(const char *name)
 {
-	return cxa_demangle(name, NULL, NULL, NULL);
+	return track(cxa_demangle(name, NULL, NULL, NULL), free);
 }
 
 struct image *image_new(const char *path, const char *build_id)
@@ -28,24 +28,24 @@ void image_free(struct image *image)
 	if (!image)
 		return;
 	vec_for_each(segment, &image->segments)
-		free(segment->code.items);
+		release(segment->code.items);
 	vec_for_each(symbol, &image->symbols) {
-		free(symbol->name);
-		free(symbol->label);
+		release(symbol->name);
+		release(symbol->label);
 	}
 	vec_for_each(module, &image->modules)
-		free(module->name);
-	free(image->modules.items);
-	free(image->marks.items);
-	free(image->unwind.tables.code.items);
+		release(module->name);
+	release(image->modules.items);
+	release(image->marks.items);
+	release(image->unwind.tables.code.items);
 	lines_free(image->lines);
-	free(image->fault);
-	free(image->segments.items);
-	free(image->symbols.items);
-	free(image->unnamed.name);
-	free(image->build_id);
-	free(image->path);
-	free(image);
+	release(image->fault);
+	release(image->segments.items);
+	release(image->symbols.items);
+	release(image->unnamed.name);
+	release(image->build_id);
+	release(image->path);
+	release(image);
 }
 
 void image_add_code(struct image *image, uint64_t address, uint64_t offset,
@@ -100,7 +100,7 @@ void image_finish(struct image *image)
 		if (last && last->address == symbol->address) {
 			if (last->bytes > symbol->bytes)
 				last->bytes = symbol->bytes;
-			free(symbol->name);
+			release(symbol->name);
 			continue;
 		}
 		if (last && last->bytes > symbol->address - last->address)
@@ -136,12 +136,12 @@ const char *symbol_label(const struct symbol *symbol)
 
 	if (symbol->label || strncmp(symbol->name, "_Z", 2) != 0)
 		return symbol->label ?: symbol->name;
-	mangled = must(strndup(symbol->name, suffix - symbol->name));
+	mangled = owned(strndup(symbol->name, suffix - symbol->name));
 	plain = demangle(mangled);
 	((struct symbol *)symbol)->label =
 		format("%s%s", plain ?: mangled, suffix);
-	free(mangled);
-	free(plain);
+	release(mangled);
+	release(plain);
 	return symbol->label;
 }
 

@@ -21,7 +21,8 @@ static void extend_module(struct image *image, const char *tag, uint64_t address
 	if (!module || strlen(module->name) != length ||
 	    strncmp(module->name, tag, length) != 0) {
 		module = vec_push(&image->modules);
-		*module = (struct module){ must(strndup(tag, length)), address };
+		*module =
+			(struct module){ owned(strndup(tag, length)), address };
 	}
 	module->start = MIN(module->start, address);
 	module->end = MAX(module->end, address);
@@ -34,7 +35,7 @@ static void read_symbols(struct image *image, FILE *file)
 	uint64_t address;
 	size_t size = 0;
 
-	while (getline(&line, &size, file) > 0) {
+	while (read_until('\n', file, &line, &size)) {
 		address = strtoull(line, &rest, 16);
 		if (!address || strlen(rest) < 4 || !strchr("tTwW", rest[1]) ||
 		    rest[3] == '$')
@@ -45,7 +46,7 @@ static void read_symbols(struct image *image, FILE *file)
 		image_add_symbol(image, rest + 3, address, -address,
 				 rest[1] != 'T');
 	}
-	free(line);
+	release(line);
 }
 
 /* Reads from the page of @address for as long as the pages are code. */
@@ -73,7 +74,7 @@ static int read_code(struct image *image, struct cst_session *session,
 	if (segment.code.count)
 		*vec_push(&image->segments) = segment;
 	else
-		free(segment.code.items);
+		release(segment.code.items);
 	if (got < 0)
 		return fail("cannot read the kernel's code: %s",
 			    strerror((int)-got));
@@ -139,7 +140,7 @@ static void end_modules(struct image *image)
 
 struct image *image_from_kernel(void)
 {
-	FILE *file = fopen(KALLSYMS, "re");
+	FILE *file = open_stream(KALLSYMS);
 	struct image *image;
 
 	if (!file) {
@@ -151,7 +152,7 @@ struct image *image_from_kernel(void)
 	image->aarch32 = true;
 #endif
 	read_symbols(image, file);
-	fclose(file);
+	close_stream(file);
 	vec_sort(&image->symbols, compare_addresses);
 	if (!image->symbols.count) {
 		note(KALLSYMS

@@ -14,8 +14,8 @@ void lines_free(struct lines *lines)
 	if (!lines)
 		return;
 	vec_for_each(file, &lines->files)
-		free(*file);
-	free(lines->files.items);
-	free(lines->rows.items);
-	free(lines);
+		release(*file);
+	release(lines->files.items);
+	release(lines->rows.items);
+	release(lines);
 }

@@ -30,31 +30,31 @@ static void parse_line(char *line, struct regions *regions)
 	region.writable = strchr(fields[1], 'w');
 	region.inode = strtoull(fields[4], NULL, 10);
 	line += strspn(line, " ");
-	region.path = must(strndup(line, strcspn(line, "\n")));
+	region.path = owned(strndup(line, strcspn(line, "\n")));
 	*vec_push(regions) = region;
 }
 
 struct regions regions_read(pid_t pid)
 {
 	char *line = NULL, *path = format("/proc/%d/maps", pid);
-	FILE *file = fopen(path, "re");
+	FILE *file = open_stream(path);
 	struct regions regions = {};
 	size_t size = 0;
 
-	while (file && getline(&line, &size, file) > 0)
+	while (file && read_until('\n', file, &line, &size))
 		parse_line(line, &regions);
 	if (file)
-		fclose(file);
-	free(line);
-	free(path);
+		close_stream(file);
+	release(line);
+	release(path);
 	return regions;
 }
 
 void regions_release(struct regions *regions)
 {
 	vec_for_each(region, regions)
-		free(region->path);
-	free(regions->items);
+		release(region->path);
+	release(regions->items);
 }
 
 /* Two file systems report another device for a mapping than for its file. */
@@ -75,13 +75,13 @@ static bool is_inode_of(int fd, const struct region *region)
 static int open_if_same(char *path, const struct region *region)
 {
 	int fd = is_regular_file(path) ?
-			 open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) :
+			 track_fd(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) :
 			 -1;
 
-	free(path);
+	release(path);
 	if (fd < 0 || is_inode_of(fd, region))
 		return fd;
-	close(fd);
+	release_fd(fd);
 	return -1;
 }
 

@@ -88,11 +88,11 @@ static struct space_index *index_new(const struct space *space)
 			index->edges.items[count++] = *edge;
 	index->edges.count = count;
 
-	index->firsts = must(calloc(2 * count + 1, sizeof(*index->firsts)));
+	index->firsts = owned(calloc(2 * count + 1, sizeof(*index->firsts)));
 	enter_all(index, space);
 	for (node = 1; node <= 2 * count; node++)
 		index->firsts[node] += index->firsts[node - 1];
-	index->items = must(
+	index->items = owned(
 		calloc(index->firsts[2 * count] + 1, sizeof(*index->items)));
 	enter_all(index, space);
 	return index;
@@ -102,10 +102,10 @@ static void index_free(struct space_index *index)
 {
 	if (!index)
 		return;
-	free(index->edges.items);
-	free(index->firsts);
-	free(index->items);
-	free(index);
+	release(index->edges.items);
+	release(index->firsts);
+	release(index->items);
+	release(index);
 }
 
 static int compare_mappings(const void *a, const void *b)
@@ -132,9 +132,9 @@ void space_finish(struct space *space)
 void space_release(struct space *space)
 {
 	index_free(space->index);
-	free(space->replacements.items);
-	free(space->mappings.items);
-	free(space->missing.items);
+	release(space->replacements.items);
+	release(space->mappings.items);
+	release(space->missing.items);
 }
 
 /* Returns one more than the mapping's number, or 0. */

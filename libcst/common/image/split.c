@@ -20,7 +20,7 @@ static void add_nameless(struct image *image, uint64_t address, uint64_t bytes)
 
 	image_add_symbol(image, name, address, bytes, 0);
 	vec_last(&image->symbols)->nameless = true;
-	free(name);
+	release(name);
 }
 
 struct splitter {
@@ -133,5 +133,5 @@ void image_split(struct image *image)
 	if (has_unclaimed_code(image))
 		take_call_targets(&splitter);
 	add_found(image, &splitter);
-	free(splitter.found.items);
+	release(splitter.found.items);
 }

@@ -156,22 +156,22 @@ static bool may_match(const char *symbol, const char *name)
 		end--;
 	for (start = end; start && is_word(name[start - 1]);)
 		start--;
-	word = must(strndup(name + start, end - start));
+	word = owned(strndup(name + start, end - start));
 	found = strstr(symbol, word);
-	free(word);
+	release(word);
 	return found;
 }
 
 static bool demangled_matches(const char *symbol, size_t length,
 			      const char *name)
 {
-	char *mangled = must(strndup(symbol, length));
-	char *full = demangle(mangled), *wanted = must(strdup(name));
+	char *mangled = owned(strndup(symbol, length));
+	char *full = demangle(mangled), *wanted = owned(strdup(name));
 	bool matches = full && signature_matches(full, wanted);
 
-	free(wanted);
-	free(full);
-	free(mangled);
+	release(wanted);
+	release(full);
+	release(mangled);
 	return matches;
 }
 

@@ -10,12 +10,12 @@
 void wishes_release(struct wishes *wishes)
 {
 	vec_for_each(wish, &wishes->all) {
-		free(wish->first.text);
-		free(wish->first.name);
-		free(wish->last.text);
-		free(wish->last.name);
+		release(wish->first.text);
+		release(wish->first.name);
+		release(wish->last.text);
+		release(wish->last.name);
 	}
-	free(wishes->all.items);
+	release(wishes->all.items);
 }
 
 bool wishes_all_found(const struct wishes *wishes, enum mark_type type)
@@ -31,8 +31,8 @@ static char *short_label(const struct symbol *symbol)
 {
 	const char *label = symbol_label(symbol);
 
-	return must(strndup(label, *label == '(' ? strlen(label) :
-						   strcspn(label, "(")));
+	return owned(strndup(label, *label == '(' ? strlen(label) :
+						    strcspn(label, "(")));
 }
 
 static int compare_texts(const void *a, const void *b)
@@ -63,8 +63,8 @@ static int fail_with_nearest(const struct wish *wish,
 	fail_unknown(is_range ? "function or library" : "function", wish->text,
 		     &names);
 	vec_for_each(label, &labels)
-		free(*label);
-	free(labels.items);
+		release(*label);
+	release(labels.items);
 	return fail(
 		"if it is spelt right, it was inlined or stripped, or its library was never loaded");
 }
@@ -101,7 +101,7 @@ void wishes_describe(const struct wishes *wishes, json_object *description)
 		put_text(put_object(description, "function"), "name",
 			 (char *)names.items);
 	}
-	free(names.items);
+	release(names.items);
 	put_bool(description, "ranges", wishes->has[MARK_RANGE]);
 	put_bool(description, "excludes", wishes->has[MARK_EXCLUDE]);
 	put_bool(description, "start_stop",

@@ -53,7 +53,7 @@ static void read_probe(struct bus_input *input, json_object *object)
 	size_t i;
 
 	snprintf(info.name, sizeof(info.name), "%s", name);
-	free(name);
+	release(name);
 	for (i = 0; i < ARRAY_SIZE(numbers); i++)
 		*(uint32_t *)((char *)&info + numbers[i].offset) =
 			get_number(object, numbers[i].key);

@@ -105,7 +105,7 @@ static size_t parse_numbers(const char *text, uint64_t *numbers, size_t room)
 			numbers[count] = -numbers[count];
 		count++;
 	}
-	free(copy);
+	release(copy);
 	return count;
 }
 

@@ -6,6 +6,8 @@
 #include "dcm.h"
 #include "topology.h"
 
+DEFINE_DROP(cst_bus_decoder_free)
+
 #define TRIAL_BYTES (256 << 10)
 /* Roughly; to weigh messages against bytes that are invalid. */
 #define MESSAGE_BYTES 16
@@ -31,13 +33,14 @@ static size_t first_frame(const struct bus_input *input)
 		return 0;
 	for (offset = 0; offset < MIN(FRAME_BYTES, input->file.bytes); offset++) {
 		score = 0;
-		decoder = must(cst_bus_decoder_new(input->layout.fields, 0,
-						   score_record, &score));
+		decoder = owned_by(cst_bus_decoder_free,
+				   cst_bus_decoder_new(input->layout.fields, 0,
+						       score_record, &score));
 		cst_bus_decoder_feed(decoder, input->file.data + offset,
 				     MIN(input->file.bytes - offset,
 					 TRIAL_BYTES));
 		cst_bus_decoder_finish(decoder);
-		cst_bus_decoder_free(decoder);
+		release_by(cst_bus_decoder_free, decoder);
 		if (score > best_score) {
 			best = offset;
 			best_score = score;
@@ -76,7 +79,7 @@ static int read_side_files(struct bus_input *input)
 
 	if (!ret && dcm)
 		ret = dcm_read(input, dcm);
-	free(beside);
+	release(beside);
 	if (!ret && !input->kind)
 		return fail("%s is neither a .cst capture nor TI's CSV in UTF-8; if it is a raw dump, say of what, with --board, --dcm or --like",
 			    input->path);

@@ -8,6 +8,8 @@
 #include "topology.h"
 #include "readers.h"
 
+DEFINE_DROP(cst_bus_decoder_free)
+
 const char *const measure_names[] = { "throughput", "latency", "transactions",
 				      NULL };
 
@@ -78,7 +80,7 @@ static int keep_named(struct bus_input *input, const char *name)
 	}
 	if (!found)
 		return fail_unknown("probe of this recording", name, &names);
-	free(names.items);
+	release(names.items);
 	return 0;
 }
 
@@ -91,7 +93,7 @@ static int choose_probes(struct bus_input *input)
 		(*probe)->left_out = true;
 	while (!ret && (name = strsep(&rest, ", ")))
 		ret = *name ? keep_named(input, name) : 0;
-	free(list);
+	release(list);
 	return ret;
 }
 
@@ -281,13 +283,15 @@ static void take_record(const struct cst_bus_record *record, void *input)
 
 struct cst_bus_decoder *bus_input_decoder(struct bus_input *input)
 {
-	struct cst_bus_decoder *decoder = must(
-		cst_bus_decoder_new(input->layout.fields, input->decoder_flags,
-				    take_record, input));
+	struct cst_bus_decoder *decoder =
+		owned_by(cst_bus_decoder_free,
+			 cst_bus_decoder_new(input->layout.fields,
+					     input->decoder_flags, take_record,
+					     input));
 
 	vec_for_each(probe, &input->probes)
 		if (cst_bus_decoder_add_probe(decoder, &(*probe)->info))
-			must(NULL);
+			out_of_memory();
 	return decoder;
 }
 
@@ -305,8 +309,8 @@ int bus_input_decode_buffer(struct bus_input *input)
 		expected = piece->position + piece->bytes;
 	}
 	if (cst_bus_decoder_finish(decoder))
-		must(NULL);
-	cst_bus_decoder_free(decoder);
+		out_of_memory();
+	release_by(cst_bus_decoder_free, decoder);
 	return 0;
 }
 
@@ -403,15 +407,15 @@ struct bus_input *bus_input_open(const char *path, const struct bus_hints *hints
 void bus_input_free(struct bus_input *input)
 {
 	vec_for_each(probe, &input->probes)
-		free(*probe);
-	free(input->probes.items);
-	free(input->losses.items);
-	free(input->spans.items);
-	free(input->dump.pieces.items);
+		release(*probe);
+	release(input->probes.items);
+	release(input->losses.items);
+	release(input->spans.items);
+	release(input->dump.pieces.items);
 	initiators_release(&input->initiators);
 	layout_release(&input->layout);
 	unmap_file(&input->file);
 	if (input->capture)
 		capture_free(input->capture);
-	free(input);
+	release(input);
 }

@@ -66,19 +66,14 @@ static void join_spans(struct bus_input *input)
 		input->spans.count = last - input->spans.items + 1;
 }
 
-/* Decoding adds to a capture, so this has one of its own. */
-static int select_calls(struct bus_input *input,
-			const struct input_options *options,
+static int select_calls(struct bus_input *input, struct capture *trace,
 			const struct selection *selection)
 {
 	static const struct observer observer = { .only_sums = true,
 						  .leave = on_leave };
-	struct flow flow = { capture_open(input->path, options), selection,
-			     &observer, input };
+	struct flow flow = { trace, selection, &observer, input };
 	int ret;
 
-	if (!flow.capture)
-		return -1;
 	ret = flow_run(&flow);
 	if (!ret && !flow.instructions)
 		ret = flow_conclude_code(&flow);
@@ -87,21 +82,49 @@ static int select_calls(struct bus_input *input,
 			   input->path);
 	join_spans(input);
 	flow_release(&flow);
-	capture_free(flow.capture);
 	return ret;
 }
 
-int bus_select(struct bus_input *input, const struct input_options *options,
+static bool needs_trace(const struct selection *selection)
+{
+	return selection->functions.count || selection->cpus.count ||
+	       selection->id;
+}
+
+static bool has_trace(const struct bus_input *input)
+{
+	return input->capture && input->capture->sources.count;
+}
+
+int bus_select(struct bus_input *input, struct capture *trace,
 	       const struct selection *selection)
 {
-	if (!selection_is_partial(selection))
+	input->has_spans = selection_is_partial(selection);
+	input->spans.count = 0;
+	if (!input->has_spans)
 		return 0;
-	input->has_spans = true;
-	if (!selection->functions.count && !selection->cpus.count &&
-	    !selection->id)
+	if (!needs_trace(selection))
 		return select_times(input, selection);
-	if (!input->capture || !input->capture->sources.count)
+	if (!has_trace(input))
 		return fail("%s has no instruction trace, so only --from and --to can take a part; \"cst record --probe\" records both",
 			    input->path);
-	return select_calls(input, options, selection);
+	return select_calls(input, trace, selection);
+}
+
+int bus_select_apart(struct bus_input *input,
+		     const struct input_options *options,
+		     const struct selection *selection)
+{
+	struct capture *trace = NULL;
+	int ret;
+
+	if (needs_trace(selection) && has_trace(input)) {
+		trace = capture_open(input->path, options);
+		if (!trace)
+			return -1;
+	}
+	ret = bus_select(input, trace, selection);
+	if (trace)
+		capture_free(trace);
+	return ret;
 }

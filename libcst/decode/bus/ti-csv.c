@@ -299,7 +299,7 @@ static int read_rows(struct bus_input *input)
 			   take_row, &reader);
 
 	flush(&reader);
-	cst_bus_decoder_free(reader.words);
+	release_by(cst_bus_decoder_free, reader.words);
 	return ret;
 }
 

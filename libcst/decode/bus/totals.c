@@ -225,7 +225,7 @@ static void put_probe(json_object *object, const struct bus_input *input,
 			continue;
 		key = format("%s_ns", column->name);
 		put_real(object, key, probe_wait_ns(probe, column, &cell));
-		free(key);
+		release(key);
 	}
 	put_real(object, "peak_mb_per_s", totals->peak_bytes_per_s / 1e6 ?: NAN);
 	put_real(object, "share_seen", probe_share_seen(input, probe));
@@ -236,7 +236,7 @@ static void put_probe(json_object *object, const struct bus_input *input,
 		if (totals->records[type])
 			put_number(object, record_name(type),
 				   totals->records[type]);
-	free(subject);
+	release(subject);
 }
 
 static void append_caveat(const char *text, void *array)
@@ -246,7 +246,7 @@ static void append_caveat(const char *text, void *array)
 
 json_object *bus_totals_to_json(const struct bus_input *input)
 {
-	json_object *root = must(json_object_new_object());
+	json_object *root = new_object();
 	json_object *sum, *probes = put_array(root, "probes");
 	struct ddr_sum ddr = bus_ddr_sum(input);
 

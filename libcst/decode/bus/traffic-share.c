@@ -142,7 +142,7 @@ static void find_bounds(struct traffic *traffic, struct profile *profile,
 			size_t nr_symbols)
 {
 	size_t *last_windows =
-		must(calloc(nr_symbols + 1, sizeof(*last_windows)));
+		owned(calloc(nr_symbols + 1, sizeof(*last_windows)));
 	struct node *node;
 	size_t index;
 
@@ -161,7 +161,7 @@ static void find_bounds(struct traffic *traffic, struct profile *profile,
 			last_windows[index] = node->last_stay;
 		}
 	}
-	free(last_windows);
+	release(last_windows);
 }
 
 void traffic_share_out(struct traffic *traffic, struct profile *profile,
@@ -171,9 +171,9 @@ void traffic_share_out(struct traffic *traffic, struct profile *profile,
 	struct node *node;
 	size_t i;
 
-	fit.rates = must(calloc(fit.nr_rates, sizeof(*fit.rates)));
+	fit.rates = owned(calloc(fit.nr_rates, sizeof(*fit.rates)));
 	fit.scales =
-		must(calloc(traffic->windows.count + 1, sizeof(*fit.scales)));
+		owned(calloc(traffic->windows.count + 1, sizeof(*fit.scales)));
 	find_rates(&fit);
 	vec_for_each(stay, &traffic->stays)
 		stay->node->bus.own +=
@@ -193,6 +193,6 @@ void traffic_share_out(struct traffic *traffic, struct profile *profile,
 					    traffic->recorder_bytes,
 				    0);
 	find_bounds(traffic, profile, nr_symbols);
-	free(fit.rates);
-	free(fit.scales);
+	release(fit.rates);
+	release(fit.scales);
 }

@@ -79,7 +79,7 @@ static void add_to_windows(struct traffic *traffic,
 }
 
 static int add_probe(struct traffic *traffic, const struct bus_probe *probe,
-		     FILE *subject)
+		     struct bytes *subject)
 {
 	static const char *const accesses[] = { "traffic", "reads", "writes",
 						"reads and writes" };
@@ -102,13 +102,13 @@ static int add_probe(struct traffic *traffic, const struct bus_probe *probe,
 			*vec_push(&traffic->windows) = *window;
 	}
 	if (traffic->window_ns)
-		fprintf(subject, " + %s", probe->info.name);
+		text_add(subject, " + %s", probe->info.name);
 	else
-		fprintf(subject, "%s at %s",
-			accesses[probe->info.access % ARRAY_SIZE(accesses)],
-			probe->info.name);
+		text_add(subject, "%s at %s",
+			 accesses[probe->info.access % ARRAY_SIZE(accesses)],
+			 probe->info.name);
 	traffic->window_ns = MAX(traffic->window_ns, length);
-	free(series.windows.items);
+	release(series.windows.items);
 	return 0;
 }
 
@@ -128,8 +128,7 @@ static void choose_usual(struct traffic *traffic)
 
 int traffic_open(struct traffic *traffic, const char *path, const char *list)
 {
-	FILE *subject;
-	size_t size;
+	struct bytes subject = {};
 	int ret = 0;
 
 	traffic->input =
@@ -138,11 +137,10 @@ int traffic_open(struct traffic *traffic, const char *path, const char *list)
 		return -1;
 	if (!list)
 		choose_usual(traffic);
-	subject = must(open_memstream(&traffic->subject, &size));
 	vec_for_each(probe, &traffic->input->probes)
 		if (!ret && !(*probe)->left_out)
-			ret = add_probe(traffic, *probe, subject);
-	fclose(subject);
+			ret = add_probe(traffic, *probe, &subject);
+	traffic->subject = (char *)subject.items;
 	vec_for_each(loss, &traffic->input->losses)
 		if (loss->probe)
 			*vec_push(&traffic->losses) = *loss;
@@ -153,11 +151,11 @@ void traffic_release(struct traffic *traffic)
 {
 	if (traffic->input)
 		bus_input_free(traffic->input);
-	free(traffic->subject);
-	free(traffic->windows.items);
-	free(traffic->losses.items);
-	free(traffic->stays.items);
-	free(traffic->reached.items);
+	release(traffic->subject);
+	release(traffic->windows.items);
+	release(traffic->losses.items);
+	release(traffic->stays.items);
+	release(traffic->reached.items);
 }
 
 static size_t first_window_after(struct traffic *traffic, uint64_t time)

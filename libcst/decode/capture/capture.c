@@ -42,6 +42,7 @@ struct space *capture_add_space(struct capture *capture, uint32_t pid,
 	struct space *space = allocate(struct space), **latest;
 
 	*space = (struct space){ pid, time_ns, parent };
+	track_tree(&capture->latest_spaces);
 	latest = must(tsearch(space, &capture->latest_spaces, compare_pids));
 	if (*latest != space)
 		space->earlier = *latest;
@@ -193,14 +194,14 @@ void capture_visit_records(const struct capture *capture,
 static void source_free(struct source *source)
 {
 	vec_for_each(reg, &source->regs)
-		free(reg->name);
-	free(source->regs.items);
-	free(source->slices.items);
-	free(source->held.items);
-	free(source->bounds.items);
-	free(source->core);
-	free(source->name);
-	free(source);
+		release(reg->name);
+	release(source->regs.items);
+	release(source->slices.items);
+	release(source->held.items);
+	release(source->bounds.items);
+	release(source->core);
+	release(source->name);
+	release(source);
 }
 
 static void split_free(struct split *split)
@@ -209,23 +210,24 @@ static void split_free(struct split *split)
 
 	for (i = 0; i < NR_PHASES; i++)
 		space_release(&split->overlays[i]);
-	free(split);
+	release(split);
 }
 
 void capture_free(struct capture *capture)
 {
 	vec_for_each(buffer, &capture->buffers) {
-		free((*buffer)->pieces.items);
-		free((*buffer)->seams.items);
-		free((*buffer)->name);
-		free(*buffer);
+		release((*buffer)->pieces.items);
+		release((*buffer)->seams.items);
+		release((*buffer)->name);
+		release(*buffer);
 	}
+	untrack(&capture->latest_spaces);
 	vec_for_each(space, &capture->spaces)
 		tdelete(*space, &capture->latest_spaces, compare_pids);
 	vec_for_each(space, &capture->spaces) {
 		space_release(*space);
-		free((*space)->name);
-		free(*space);
+		release((*space)->name);
+		release(*space);
 	}
 	vec_for_each(source, &capture->sources)
 		source_free(*source);
@@ -234,26 +236,26 @@ void capture_free(struct capture *capture)
 	vec_for_each(file, &capture->files)
 		unmap_file(file);
 	vec_for_each(slice, &capture->loose_slices)
-		free(*slice);
-	free(capture->loose_slices.items);
-	free(capture->threads.items);
-	free(capture->buffers.items);
-	free(capture->spaces.items);
-	free(capture->sources.items);
-	free(capture->images.items);
-	free(capture->files.items);
+		release(*slice);
+	release(capture->loose_slices.items);
+	release(capture->threads.items);
+	release(capture->buffers.items);
+	release(capture->spaces.items);
+	release(capture->sources.items);
+	release(capture->images.items);
+	release(capture->files.items);
 	space_release(&capture->kernel);
 	space_release(&capture->anyone);
 	vec_for_each(split, &capture->splits)
 		split_free(*split);
-	free(capture->splits.items);
-	free(capture->rewrites.items);
-	free(capture->task_events.items);
-	free(capture->losses.items);
-	free(capture->records.items);
-	json_object_put(capture->session);
-	free(capture->function);
-	free(capture->partial);
-	free(capture->absences.items);
-	free(capture);
+	release(capture->splits.items);
+	release(capture->rewrites.items);
+	release(capture->task_events.items);
+	release(capture->losses.items);
+	release(capture->records.items);
+	release_json(capture->session);
+	release(capture->function);
+	release(capture->partial);
+	release(capture->absences.items);
+	release(capture);
 }

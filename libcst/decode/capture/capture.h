@@ -87,6 +87,8 @@ struct source {
 	uint64_t nr_slices;
 	uint64_t next_position;
 	bool closed;
+	/* If it is set, OpenCSD runs in that process. */
+	struct helper *helper;
 };
 
 enum engine_kind {

@@ -19,7 +19,8 @@ static char *parse_supplied(const char *text, bool *placed, uint64_t *address)
 	const char *at = strrchr(text, '@');
 
 	*placed = at && !is_regular_file(text) && parse_number(at + 1, address);
-	return must(strndup(text, *placed ? (size_t)(at - text) : strlen(text)));
+	return owned(
+		strndup(text, *placed ? (size_t)(at - text) : strlen(text)));
 }
 
 static const char *last_name(const char *path)
@@ -51,7 +52,7 @@ static void add_under_root(struct paths *paths, const char *root,
 static struct paths candidates(const struct capture *capture,
 			       const struct image *image)
 {
-	char *path, *input = must(strdup(capture->path));
+	char *path, *input = owned(strdup(capture->path));
 	struct paths paths = {};
 	uint64_t address;
 	bool placed;
@@ -62,7 +63,7 @@ static struct paths candidates(const struct capture *capture,
 		    !strcmp(last_name(path), last_name(image->path)))
 			*vec_push(&paths) = path;
 		else
-			free(path);
+			release(path);
 	}
 	vec_for_each(root, &capture->options->sysroots)
 		add_under_root(&paths, *root, image);
@@ -76,7 +77,7 @@ static struct paths candidates(const struct capture *capture,
 			"/elf");
 	add_by_build_id(&paths, image->build_id, getenv("HOME"), "/.debug",
 			"/vdso");
-	free(input);
+	release(input);
 	return paths;
 }
 
@@ -148,12 +149,12 @@ static bool search(const struct capture *capture, const struct image *image,
 				 !strcmp(last_name(*path),
 					 last_name(image->path)))
 				*rebuilt = copy_text(*path);
-			free(id);
+			release(id);
 			unmap_file(&file);
 		}
-		free(*path);
+		release(*path);
 	}
-	free(paths.items);
+	release(paths.items);
 	return taken;
 }
 
@@ -167,7 +168,7 @@ bool image_find_files(const struct capture *capture, const struct image *image,
 		note("%s is not the file that ran: its %s, so its source lines are not used",
 		     rebuilt,
 		     *image->build_id ? "build ID differs" : "contents differ");
-	free(rebuilt);
+	release(rebuilt);
 	return taken;
 }
 
@@ -189,7 +190,7 @@ static bool absorb(const struct mapped *file, void *context)
 		image->text_end = found->text_end;
 		image->unwind = found->unwind;
 		found->unwind = (struct unwind_tables){};
-		free(image->fault);
+		release(image->fault);
 		image->fault = NULL;
 	}
 	vec_for_each(symbol, &found->symbols) {
@@ -213,12 +214,12 @@ static void complete(const struct capture *capture, struct image *image)
 	search(capture, image, absorb, image, &rebuilt);
 	image_finish(image);
 	if (image->fault && rebuilt) {
-		free(image->fault);
+		release(image->fault);
 		image->fault =
 			format("%s has another build ID, so it has been rebuilt",
 			       rebuilt);
 	}
-	free(rebuilt);
+	release(rebuilt);
 }
 
 /* Says so if the input's file of that name is another build. */
@@ -314,7 +315,7 @@ int images_complete(struct capture *capture)
 	vec_for_each(supplied, &capture->options->images) {
 		path = parse_supplied(*supplied, &placed, &address);
 		ret = ret ?: map_supplied(capture, path, placed, address);
-		free(path);
+		release(path);
 	}
 	return ret;
 }
@@ -332,6 +333,6 @@ bool image_is_named(const struct image *image, const char *name)
 	named = id ? !strcmp(id, image->build_id) :
 		     !strcmp(name, image->path) ||
 				!strcmp(name, last_name(image->path));
-	free(id);
+	release(id);
 	return named;
 }

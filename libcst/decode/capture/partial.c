@@ -47,18 +47,18 @@ char *partial_describe(const struct capture *capture)
 		" cycles were traced, and all counts and times are of those alone.%s%s",
 		cycles, cycles * get_number(strobe, "windows"),
 		filters ? " " : "", filters ?: "");
-	free(filters);
+	release(filters);
 	return text;
 }
 
 void partial_adopt(struct capture *capture, const char *text, size_t most_bytes)
 {
-	char *copy = must(strndup(text, most_bytes));
+	char *copy = owned(strndup(text, most_bytes));
 
 	capture->strobed = !strncmp(copy, SAMPLED, strlen(SAMPLED));
 	if (capture->strobed || !strncmp(copy, FILTERED, strlen(FILTERED)))
 		capture->partial = copy_text(copy);
-	free(copy);
+	release(copy);
 }
 
 void partial_to_json(json_object *root, const struct capture *capture)

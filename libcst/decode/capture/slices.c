@@ -137,8 +137,8 @@ void slices_assign(const struct source *source, struct stretches *runs,
 {
 	struct matcher matcher = {
 		source,
-		must(calloc(source->slices.count + 1, sizeof(bool))),
-		must(calloc(source->slices.count + 1, sizeof(bool))),
+		owned(calloc(source->slices.count + 1, sizeof(bool))),
+		owned(calloc(source->slices.count + 1, sizeof(bool))),
 	};
 	size_t part, first, end = 0;
 
@@ -154,6 +154,6 @@ void slices_assign(const struct source *source, struct stretches *runs,
 			   runs->items + end);
 	}
 	add_missing(&matcher, runs);
-	free(matcher.whole);
-	free(matcher.seen);
+	release(matcher.whole);
+	release(matcher.seen);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "store.h"
 
+DEFINE_DROP(cst_deformatter_free)
+
 #define PORTION_BYTES (128 << 10)
 /* A port's frame can be left over from the portion before. */
 #define SLACK_BYTES 16
@@ -68,7 +70,8 @@ struct store *store_new(const struct capture *capture,
 
 	*store = (struct store){ capture, fn, context, .only_id = -1 };
 	if (buffer->framing != FRAMING_NONE)
-		store->frames = must(
+		store->frames = owned_by(
+			cst_deformatter_free,
 			cst_deformatter_new(buffer->framing == FRAMING_PORT ?
 						    CST_FRAMES_FROM_PORT :
 						    0,
@@ -84,14 +87,14 @@ void store_free(struct store *store)
 	size_t i;
 
 	vec_for_each(portion, &store->portions)
-		cst_deformatter_free(portion->frames);
+		release_by(cst_deformatter_free, portion->frames);
 	for (i = 0; i < NR_TRACE_IDS; i++)
-		free(store->streams[i].items);
+		release(store->streams[i].items);
 	for (i = 0; i < NR_CACHED; i++)
-		free(store->cache[i]);
-	cst_deformatter_free(store->frames);
-	free(store->portions.items);
-	free(store);
+		release(store->cache[i]);
+	release_by(cst_deformatter_free, store->frames);
+	release(store->portions.items);
+	release(store);
 }
 
 static void touch(struct store *store, size_t bytes)
@@ -111,9 +114,10 @@ static void begin_portion(struct store *store, const struct piece *piece,
 		piece,
 		offset,
 		0,
-		store->frames ?
-			must(cst_deformatter_copy(store->frames, NULL, NULL)) :
-			NULL,
+		store->frames ? owned_by(cst_deformatter_free,
+					 cst_deformatter_copy(store->frames,
+							      NULL, NULL)) :
+				NULL,
 	};
 }
 
@@ -172,9 +176,10 @@ static void fill(struct store *store, struct cached *cached)
 {
 	const struct portion *portion = cached->portion;
 	struct cst_deformatter *frames =
-		portion->frames ?
-			must(cst_deformatter_copy(portion->frames, put, cached)) :
-			NULL;
+		portion->frames ? owned_by(cst_deformatter_free,
+					   cst_deformatter_copy(portion->frames,
+								put, cached)) :
+				  NULL;
 	size_t bytes, left = portion->bytes, at = portion->offset;
 	const struct piece *piece;
 
@@ -185,7 +190,7 @@ static void fill(struct store *store, struct cached *cached)
 		else
 			put(store->only_id, piece->data + at, bytes, cached);
 	}
-	cst_deformatter_free(frames);
+	release_by(cst_deformatter_free, frames);
 	touch(store, portion->bytes);
 }
 

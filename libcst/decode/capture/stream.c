@@ -161,7 +161,7 @@ static void collect(struct splitter *splitter, struct streams *streams)
 			run->arrival = streams->stretches.count;
 			*vec_push(&streams->stretches) = *run;
 		}
-		free(runs->items);
+		release(runs->items);
 		if (splitter->streams[id])
 			*vec_push(&streams->all) = splitter->streams[id];
 	}
@@ -188,7 +188,7 @@ void streams_build(struct streams *streams, const struct capture *capture)
 			store_add(splitter.store, piece,
 				  enter_piece(&splitter, piece));
 		collect(&splitter, streams);
-		free(splitter.parts.items);
+		release(splitter.parts.items);
 	}
 	vec_sort(&streams->stretches, compare_stretches);
 }
@@ -196,12 +196,12 @@ void streams_build(struct streams *streams, const struct capture *capture)
 void streams_release(struct streams *streams)
 {
 	vec_for_each(stream, &streams->all)
-		free(*stream);
+		release(*stream);
 	vec_for_each(store, &streams->stores)
 		store_free(*store);
-	free(streams->stores.items);
-	free(streams->all.items);
-	free(streams->stretches.items);
+	release(streams->stores.items);
+	release(streams->all.items);
+	release(streams->stretches.items);
 }
 
 struct scope stretch_scope(const struct stretch *stretch,

@@ -71,12 +71,15 @@ struct engine {
 	unsigned int nr_threads;
 	unsigned int nr_started;
 	struct steps steps;
+	struct surroundings surroundings;
 
 	/* Guards these, and the status of each job. */
 	pthread_mutex_t lock;
 	pthread_cond_t job_added;
 	pthread_cond_t job_done;
 	bool closing;
+	/* A thread has run out of memory, and left its job undone. */
+	bool starved;
 	size_t first;
 	size_t end;
 	struct job jobs[MAX_JOBS];
@@ -158,7 +161,7 @@ static bool work_ahead(struct engine *engine, struct etm4_decoder *decoder)
 	return true;
 }
 
-static void *work(void *context)
+static void work(void *context)
 {
 	struct worker *worker = context;
 	struct engine *engine = worker->engine;
@@ -167,6 +170,20 @@ static void *work(void *context)
 	while (!engine->closing)
 		if (!work_ahead(engine, &worker->decoder))
 			pthread_cond_wait(&engine->job_added, &engine->lock);
+	pthread_mutex_unlock(&engine->lock);
+}
+
+/* Nothing is allocated under the lock, so a thread that unwinds does not hold it. */
+static void *run_worker(void *context)
+{
+	struct worker *worker = context;
+	struct engine *engine = worker->engine;
+
+	if (guard_call(engine->surroundings, work, worker))
+		return NULL;
+	pthread_mutex_lock(&engine->lock);
+	engine->starved = true;
+	pthread_cond_signal(&engine->job_done);
 	pthread_mutex_unlock(&engine->lock);
 	return NULL;
 }
@@ -177,7 +194,7 @@ static void start_worker(struct engine *engine)
 	struct worker *worker = &engine->workers[engine->nr_started];
 
 	worker->engine = engine;
-	if (!pthread_create(&worker->thread, NULL, work, worker))
+	if (!pthread_create(&worker->thread, NULL, run_worker, worker))
 		engine->nr_started++;
 }
 
@@ -247,13 +264,18 @@ static void add_jobs(struct engine *engine)
 /* Returns whether another thread has done the job. Works ahead while it is at it. */
 static bool await(struct engine *engine, struct job *job)
 {
+	bool starved;
+
 	pthread_mutex_lock(&engine->lock);
 	if (job->status == JOB_FREE)
 		job->status = JOB_RESERVED;
-	while (job->status == JOB_TAKEN)
+	while (job->status == JOB_TAKEN && !engine->starved)
 		if (!work_ahead(engine, &engine->workers->decoder))
 			pthread_cond_wait(&engine->job_done, &engine->lock);
+	starved = engine->starved;
 	pthread_mutex_unlock(&engine->lock);
+	if (starved)
+		out_of_memory();
 	return job->status == JOB_DONE;
 }
 
@@ -330,6 +352,21 @@ static unsigned int nr_cpus(void)
 	return sched_getaffinity(0, sizeof(cpus), &cpus) ? 1 : CPU_COUNT(&cpus);
 }
 
+/* The pool knows the engine by its lock, as it has the engine's own address already. */
+static void stop_workers(void *lock)
+{
+	struct engine *engine =
+		(struct engine *)((char *)lock - offsetof(struct engine, lock));
+	size_t i;
+
+	pthread_mutex_lock(&engine->lock);
+	engine->closing = true;
+	pthread_cond_broadcast(&engine->job_added);
+	pthread_mutex_unlock(&engine->lock);
+	for (i = 1; i < engine->nr_started; i++)
+		pthread_join(engine->workers[i].thread, NULL);
+}
+
 struct engine *engine_open(const struct engine_options *options, trace_fn *next,
 			   void *context)
 {
@@ -343,6 +380,8 @@ struct engine *engine_open(const struct engine_options *options, trace_fn *next,
 	pthread_mutex_init(&engine->lock, NULL);
 	pthread_cond_init(&engine->job_added, NULL);
 	pthread_cond_init(&engine->job_done, NULL);
+	engine->surroundings = guard_surroundings();
+	track_first(&engine->lock, stop_workers);
 	return engine;
 }
 
@@ -350,17 +389,11 @@ void engine_close(struct engine *engine)
 {
 	size_t i;
 
-	pthread_mutex_lock(&engine->lock);
-	engine->closing = true;
-	pthread_cond_broadcast(&engine->job_added);
-	pthread_mutex_unlock(&engine->lock);
-	for (i = 0; i < engine->nr_started; i++) {
-		if (i)
-			pthread_join(engine->workers[i].thread, NULL);
+	release_by(stop_workers, &engine->lock);
+	for (i = 0; i < engine->nr_started; i++)
 		etm4_blocks_release(&engine->workers[i].decoder);
-	}
 	for (i = 0; i < ARRAY_SIZE(engine->jobs); i++)
-		free(engine->jobs[i].steps.items);
-	free(engine->steps.items);
-	free(engine);
+		release(engine->jobs[i].steps.items);
+	release(engine->steps.items);
+	release(engine);
 }

@@ -108,7 +108,19 @@ void engine_decode(struct engine *engine, element_fn *fn, void *context);
 /* NULL if cst's own engine can decode the source, or else what prevents that. */
 const char *engine_obstacle(const struct source *source);
 
-/* opencsd.c. This one says why not, if the source cannot be decoded. */
+/* helper.c. Zeroed, it has no process yet. */
+struct helper {
+	pid_t pid;
+	int socket;
+	/* Whether its copy of the capture stays true, so that it can serve more than one call. */
+	bool steady;
+};
+
+/* From the first of these to the second, nothing that a trace refers to is made or changed. */
+void helper_keep(const struct capture *capture);
+void helper_dismiss(const struct capture *capture);
+
+/* This one says why not, if the source cannot be decoded. */
 bool opencsd_supports(const struct source *source);
 /* Leaves out the elements of packets before @first. */
 void opencsd_decode(const struct trace *trace, size_t first, element_fn *fn,

@@ -58,15 +58,15 @@ static const struct encoding {
 
 void etm4_blocks_init(struct etm4_decoder *decoder)
 {
-	decoder->table = must(calloc(TABLE_SLOTS, sizeof(struct block *)));
-	decoder->blocks = must(calloc(MAX_BLOCKS, sizeof(*decoder->blocks)));
+	decoder->table = owned(calloc(TABLE_SLOTS, sizeof(struct block *)));
+	decoder->blocks = owned(calloc(MAX_BLOCKS, sizeof(*decoder->blocks)));
 	decoder->stamp = 1;
 }
 
 void etm4_blocks_release(struct etm4_decoder *decoder)
 {
-	free(decoder->blocks);
-	free(decoder->table);
+	release(decoder->blocks);
+	release(decoder->table);
 }
 
 void etm4_blocks_drop(struct etm4_decoder *decoder)

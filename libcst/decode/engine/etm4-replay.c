@@ -183,5 +183,5 @@ void etm4_replay(struct etm4_replay *replay, const struct steps *steps,
 void etm4_replay_finish(struct etm4_replay *replay)
 {
 	discard(replay, true);
-	free(replay->waiting.items);
+	release(replay->waiting.items);
 }

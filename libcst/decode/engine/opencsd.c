@@ -361,7 +361,7 @@ static void run_itm(struct run *run)
 	struct bytes bytes = trace_load(run->trace, 0);
 
 	itm_run(bytes.items, bytes.count, run->fn, run->packet, run->context);
-	free(bytes.items);
+	release(bytes.items);
 }
 
 static void run_all(struct run *run)
@@ -391,8 +391,8 @@ static void run_all(struct run *run)
 	}
 }
 
-void opencsd_decode(const struct trace *trace, size_t first, element_fn *fn,
-		    void *context)
+void opencsd_decode_here(const struct trace *trace, size_t first,
+			 element_fn *fn, void *context)
 {
 	run_all(&(struct run){ trace, first, fn, context,
 			       .view.scope = trace->scope });
@@ -404,7 +404,7 @@ void opencsd_list_packets(const struct trace *trace, packet_fn *fn,
 	run_all(&(struct run){ trace, .packet = fn, .context = context });
 }
 
-bool opencsd_supports(const struct source *source)
+bool opencsd_supports_here(const struct source *source)
 {
 	dcd_tree_handle_t tree;
 	struct opencsd decoder;

@@ -4,7 +4,7 @@
 
 #include <opencsd/c_api/opencsd_c_api.h>
 
-#include "capture.h"
+#include "engine.h"
 
 /* How OpenCSD knows the decoder in a tree. */
 struct opencsd {
@@ -19,5 +19,10 @@ struct opencsd {
  */
 dcd_tree_handle_t opencsd_new_decoder(const struct source *source, bool full,
 				      struct opencsd *decoder);
+
+/* What helper.c calls, in this process or in the helper. */
+bool opencsd_supports_here(const struct source *source);
+void opencsd_decode_here(const struct trace *trace, size_t first,
+			 element_fn *fn, void *context);
 
 #endif /* CST_OPENCSD_H */

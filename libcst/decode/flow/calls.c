@@ -230,8 +230,8 @@ void flow_drop_stack(struct flow *flow, struct stack *stack)
 		flow->lane = stack->lane;
 		flow_abandon_calls(flow);
 		flow->lane = running;
-		free(stack->lane->calls.items);
-		free(stack->lane);
+		release(stack->lane->calls.items);
+		release(stack->lane);
 	}
 	stack_free(stack);
 }
@@ -248,6 +248,6 @@ char *lane_name(const struct lane *lane)
 	if (!lane->coroutine)
 		return thread;
 	name = format("%s, stack %zu", thread, lane->coroutine + 1);
-	free(thread);
+	release(thread);
 	return name;
 }

@@ -67,7 +67,7 @@ static struct extremes sample(const struct capture *capture,
 		trace.bytes = MIN(synced, SAMPLED_BYTES);
 		opencsd_decode(&trace, 0, keep_extremes, &extremes);
 	}
-	free(all.items);
+	release(all.items);
 	return extremes;
 }
 
@@ -220,7 +220,7 @@ struct clock clock_of_markers(const struct capture *capture,
 
 void clock_release(struct clock *clock)
 {
-	free(clock->points.items);
+	release(clock->points.items);
 }
 
 uint64_t clock_time(const struct clock *clock, uint64_t ticks)

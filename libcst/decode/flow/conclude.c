@@ -61,19 +61,17 @@ void share_to_json(json_object *root, const struct share *share)
 
 char *share_describe(const struct share *share)
 {
-	char *text = NULL;
-	size_t i, size;
-	FILE *out = must(open_memstream(&text, &size));
+	size_t i;
+	struct bytes text = {}, *out = &text;
 
 	/* Rounded down, so that 100% means all. */
-	fprintf(out, "%.1f%% of %" PRIu64 " bytes of trace decoded",
-		floor(1000 * share->decoded) / 10, share->bytes);
+	text_add(out, "%.1f%% of %" PRIu64 " bytes of trace decoded",
+		 floor(1000 * share->decoded) / 10, share->bytes);
 	for (i = 0; i < NR_UNDECODED; i++)
 		if (share->undecoded[i])
-			fprintf(out, "; %" PRIu64 " %s", share->undecoded[i],
-				reasons[i].text);
-	fclose(out);
-	return must(text);
+			text_add(out, "; %" PRIu64 " %s", share->undecoded[i],
+				 reasons[i].text);
+	return (char *)text.items;
 }
 
 static void note_absences(const struct flow *flow)
@@ -133,7 +131,7 @@ static void note_causes(const struct capture *capture)
 			continue;
 		message = loss_describe(loss);
 		note("%s", message);
-		free(message);
+		release(message);
 	}
 }
 

@@ -27,7 +27,7 @@ struct disasm *disasm_new(void)
 		if (cs_open(isa == ISA_A64 ? CS_ARCH_ARM64 : CS_ARCH_ARM,
 			    isa == ISA_T32 ? CS_MODE_THUMB : CS_MODE_ARM,
 			    &disasm->handles[isa]))
-			must(NULL);
+			out_of_memory();
 		disasm->insns[isa] = must(cs_malloc(disasm->handles[isa]));
 	}
 	return disasm;
@@ -41,7 +41,7 @@ void disasm_free(struct disasm *disasm)
 		cs_free(disasm->insns[isa], 1);
 		cs_close(&disasm->handles[isa]);
 	}
-	free(disasm);
+	release(disasm);
 }
 
 unsigned int disassemble(struct disasm *disasm, enum isa isa,

@@ -429,7 +429,7 @@ static void drop_parked(struct flow *flow, struct parked *parked)
 {
 	vec_for_each(stack, parked)
 		flow_drop_stack(flow, *stack);
-	free(parked->items);
+	release(parked->items);
 	*parked = (struct parked){};
 }
 

@@ -164,6 +164,8 @@ struct flow {
 	uint64_t to;
 	/* Whether the selection's @until has been reached. */
 	bool ended;
+	/* The observer has had enough, so no further stretch is decoded. */
+	bool abandoned;
 
 	/* By symbol: 0 until it has been compared with the selection's names, then 1 plus the result. */
 	uint8_t *named;

@@ -271,7 +271,7 @@ static size_t choose(struct thread *thread, struct view *view,
 		switch_to(thread, first.stack, arrival);
 		go_on_at(first.stack, first.depth, arrival->function);
 	}
-	free(all.items);
+	release(all.items);
 	return count;
 }
 

@@ -15,10 +15,10 @@ static const char *intern(struct lines *lines, const char *directory,
 			    format("%s/%s", directory, name);
 	char *path = copy_text(raw);
 
-	free(raw);
+	release(raw);
 	vec_for_each(known, &lines->files) {
 		if (!strcmp(*known, path)) {
-			free(path);
+			release(path);
 			return *known;
 		}
 	}
@@ -60,12 +60,32 @@ static void read_unit(struct image *image, Dwarf_Die *unit)
 	}
 }
 
+static void close_dwarf(Dwarf *dwarf)
+{
+	Elf *elf = dwarf_getelf(dwarf);
+
+	dwarf_end(dwarf);
+	elf_end(elf);
+}
+
+DEFINE_DROP(close_dwarf)
+
+/* NULL if the file has no DWARF. */
+static Dwarf *open_dwarf(char *data, size_t bytes)
+{
+	Elf *elf = elf_memory(data, bytes);
+	Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+
+	if (!dwarf)
+		elf_end(elf);
+	return track(dwarf, drop_close_dwarf);
+}
+
 static bool read_file_lines(const struct mapped *file, void *context)
 {
 	/* libdw unpacks compressed sections in place. */
-	char *copy = memcpy(must(malloc(file->bytes)), file->data, file->bytes);
-	Elf *elf = elf_memory(copy, file->bytes);
-	Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	char *copy = memcpy(owned(malloc(file->bytes)), file->data, file->bytes);
+	Dwarf *dwarf = open_dwarf(copy, file->bytes);
 	struct image *image = context;
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
@@ -73,9 +93,8 @@ static bool read_file_lines(const struct mapped *file, void *context)
 	while (dwarf &&
 	       !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
 		read_unit(image, &die);
-	dwarf_end(dwarf);
-	elf_end(elf);
-	free(copy);
+	release_by(close_dwarf, dwarf);
+	release(copy);
 	return image->lines->rows.count;
 }
 

@@ -18,20 +18,25 @@ static struct node *child_of(struct profile *profile, struct node *parent,
 		node->function = function;
 		node->parent = parent;
 		*vec_push(&profile->nodes) = node;
+		node->number = profile->nodes.count;
 	}
 	node->sibling = parent->child;
 	parent->child = node;
 	return node;
 }
 
-static void on_enter(struct flow *flow, struct call *call)
+void profile_enter(struct profile *profile, const struct flow *flow,
+		   struct call *call)
 {
-	struct profile *profile = flow->context;
-
 	call->item = child_of(profile,
 			      flow->lane->calls.count > 1 ? call[-1].item :
 							    &profile->root,
 			      call->function);
+}
+
+static void on_enter(struct flow *flow, struct call *call)
+{
+	profile_enter(flow->context, flow, call);
 }
 
 static void on_leave(struct flow *flow, struct call *call)
@@ -188,9 +193,9 @@ struct rows profile_by_thread(const struct flow *flow, bool by_process)
 void profile_release(struct profile *profile)
 {
 	vec_for_each(node, &profile->nodes)
-		free(*node);
-	free(profile->nodes.items);
-	free(profile->rows.items);
+		release(*node);
+	release(profile->nodes.items);
+	release(profile->rows.items);
 }
 
 static void put_if_known(json_object *object, const char *key, bool known,

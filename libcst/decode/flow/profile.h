@@ -19,6 +19,8 @@ struct node {
 	struct node *parent;
 	struct node *child;
 	struct node *sibling;
+	/* One more than its index in the profile's nodes; the root has 0. */
+	uint32_t number;
 	uint64_t calls;
 	struct cost own;
 	struct cost total;
@@ -61,6 +63,9 @@ struct profile {
 /* An observer for a flow whose context begins with a zeroed profile. It uses a call's @item. */
 extern const struct observer profile_observer;
 
+/* Its enter, for an observer that keeps the profile elsewhere. */
+void profile_enter(struct profile *profile, const struct flow *flow,
+		   struct call *call);
 void profile_finish(struct profile *profile);
 void profile_release(struct profile *profile);
 

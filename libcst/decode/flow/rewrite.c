@@ -269,7 +269,7 @@ static void resolve(struct capture *capture, const struct streams *streams,
 	}
 	conclude(&search, changed);
 	space_release(&search.overlay);
-	free(search.candidates.items);
+	release(search.candidates.items);
 }
 
 static int compare_spaces(const void *a, const void *b)

@@ -63,18 +63,8 @@ static bool knows_off(const struct flow *flow)
 	       capture_names_threads(flow->capture);
 }
 
-int flow_run(struct flow *flow)
+static int decode(struct flow *flow)
 {
-	static const struct selection everything;
-	static const struct observer nobody = { .only_sums = true };
-
-	flow->selection = flow->selection ?: &everything;
-	flow->observer = flow->observer ?: &nobody;
-	flow->to = UINT64_MAX;
-	streams_build(&flow->streams, flow->capture);
-	if (choose_streams(flow))
-		return -1;
-	rewrites_resolve(flow->capture, &flow->streams);
 	flow->capture->nr_absences = 0;
 	flow->clock = clock_find(flow->capture, &flow->streams);
 	flow->marker_clock =
@@ -85,6 +75,30 @@ int flow_run(struct flow *flow)
 		return -1;
 	flow_decode_all(flow);
 	flow_end_threads(flow);
+	return 0;
+}
+
+int flow_run(struct flow *flow)
+{
+	static const struct selection everything;
+	static const struct observer nobody = { .only_sums = true };
+	int ret;
+
+	flow->selection = flow->selection ?: &everything;
+	flow->observer = flow->observer ?: &nobody;
+	flow->to = UINT64_MAX;
+	streams_build(&flow->streams, flow->capture);
+	helper_keep(flow->capture);
+	ret = choose_streams(flow);
+	helper_dismiss(flow->capture);
+	if (ret)
+		return -1;
+	rewrites_resolve(flow->capture, &flow->streams);
+	helper_keep(flow->capture);
+	ret = decode(flow);
+	helper_dismiss(flow->capture);
+	if (ret)
+		return -1;
 	vec_for_each(stream, &flow->streams.all)
 		report_undecoded(flow, *stream);
 	return 0;
@@ -95,11 +109,11 @@ void flow_release(struct flow *flow)
 	size_t bucket;
 
 	flow_for_each_thread(item, bucket, flow)
-		free(*item);
+		release(*item);
 	for (bucket = 0; bucket < FLOW_THREAD_BUCKETS; bucket++)
-		free(flow->threads[bucket].items);
-	free(flow->absences.items);
-	free(flow->named);
+		release(flow->threads[bucket].items);
+	release(flow->absences.items);
+	release(flow->named);
 	clock_release(&flow->clock);
 	clock_release(&flow->marker_clock);
 	streams_release(&flow->streams);

@@ -31,7 +31,7 @@ bool flow_is_named(struct flow *flow, const struct symbol *function)
 {
 	uint8_t *known;
 
-	flow->named = flow->named ?: must(calloc(flow->capture->nr_symbols, 1));
+	flow->named = flow->named ?: owned(calloc(flow->capture->nr_symbols, 1));
 	known = &flow->named[function->index];
 	if (!*known) {
 		*known = 1;

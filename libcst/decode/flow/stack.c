@@ -146,6 +146,6 @@ void stack_doubt(struct stack *stack)
 
 void stack_free(struct stack *stack)
 {
-	free(stack->frames.items);
-	free(stack);
+	release(stack->frames.items);
+	release(stack);
 }

@@ -91,7 +91,7 @@ void tally_finish(struct tally *tally)
 
 void tally_release(struct tally *tally)
 {
-	tdestroy(tally->tree, free);
-	free(tally->open.items);
-	free(tally->counts.items);
+	tdestroy(tally->tree, release);
+	release(tally->open.items);
+	release(tally->counts.items);
 }

@@ -4,8 +4,6 @@
  * them their times, and then go to the flow. Markers of the same recording are put in
  * among them.
  */
-#include <stdio.h>
-#include <unistd.h>
 
 #include "flow.h"
 #include "rewrite.h"
@@ -47,17 +45,18 @@ struct pacer {
 	uint64_t elements;
 	uint64_t bytes_done;
 	uint64_t bytes;
+	void (*progress)(int percent, bool lists);
 	uint64_t progress_ns;
 	bool progress_shown;
 };
 
-/* A listing on the same terminal is progress enough. */
 static void show_progress(struct pacer *pacer, size_t offset)
 {
-	if (!pacer->progress_ns || now_ns() < pacer->progress_ns)
+	if (!pacer->progress || now_ns() < pacer->progress_ns)
 		return;
-	fprintf(stderr, "\rcst: decoding, %" PRIu64 "%% ",
-		100 * (pacer->bytes_done + offset) / (pacer->bytes ?: 1));
+	pacer->progress((int)(100 * (pacer->bytes_done + offset) /
+			      (pacer->bytes ?: 1)),
+			pacer->flow->lists);
 	pacer->progress_ns = now_ns() + PROGRESS_PERIOD_NS;
 	pacer->progress_shown = true;
 }
@@ -353,12 +352,13 @@ static void run_stretch(struct pacer *pacer, const struct stretch *stretch)
 
 void flow_decode_all(struct flow *flow)
 {
+	const struct listener *listener = guard_surroundings().listener;
 	struct pacer pacer = { flow };
 	struct trace trace;
 	size_t room;
 
-	if (isatty(STDERR_FILENO) && !(flow->lists && isatty(STDOUT_FILENO)))
-		pacer.progress_ns = now_ns() + PROGRESS_AFTER_NS;
+	pacer.progress = listener ? listener->progress : NULL;
+	pacer.progress_ns = now_ns() + PROGRESS_AFTER_NS;
 	vec_for_each(stretch, &flow->streams.stretches) {
 		pacer.bytes += stretch->bytes;
 		if (!is_interleaved(flow, stretch))
@@ -373,18 +373,19 @@ void flow_decode_all(struct flow *flow)
 					   &flow->clock);
 	}
 	room = pacer.max_untimed + 2 * (size_t)AHEAD;
-	pacer.waiters = must(malloc(room * sizeof(*pacer.waiters)));
+	pacer.waiters = owned(malloc(room * sizeof(*pacer.waiters)));
 	pacer.limit = pacer.waiters + room;
 	pacer.next = pacer.waiters;
 	pacer.interval = (struct interval){ pacer.next, pacer.next };
 	pacer.engine = engine_open(&flow->capture->options->engine, next_trace,
 				   &pacer);
 	vec_for_each(stretch, &flow->streams.stretches)
-		run_stretch(&pacer, stretch);
+		if (!flow->abandoned)
+			run_stretch(&pacer, stretch);
 	engine_close(pacer.engine);
 	if (pacer.progress_shown)
-		fputs("\r\033[K", stderr);
-	free(pacer.waiters);
-	free(pacer.others.items);
-	free(pacer.markers.items);
+		pacer.progress(-1, flow->lists);
+	release(pacer.waiters);
+	release(pacer.others.items);
+	release(pacer.markers.items);
 }

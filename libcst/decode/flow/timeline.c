@@ -94,8 +94,7 @@ static void append_numbers(json_object *array, const uint64_t *numbers,
 			   size_t count)
 {
 	while (count--)
-		json_object_array_add(array,
-				      must(json_object_new_uint64(*numbers++)));
+		append_value(array, json_object_new_uint64(*numbers++));
 }
 
 /* For each path, in preorder: its depth, function, instructions and elapsed time. */
@@ -147,9 +146,9 @@ static void put_lanes(json_object *root, const struct timeline *timeline)
 
 json_object *timeline_to_json(struct timeline *timeline, const struct flow *flow)
 {
-	json_object *spans, *root = must(json_object_new_object());
+	json_object *spans, *root = new_object();
 	size_t *rows =
-		must(calloc(flow->capture->nr_symbols + 1, sizeof(*rows)));
+		owned(calloc(flow->capture->nr_symbols + 1, sizeof(*rows)));
 	struct profile *profile = &timeline->profile;
 	struct share share = flow_share(flow);
 	char *text = share_describe(&share);
@@ -172,8 +171,8 @@ json_object *timeline_to_json(struct timeline *timeline, const struct flow *flow
 					     span->untraced, span->off,
 					     span->held, span->resolution },
 			       9);
-	free(rows);
-	free(text);
+	release(rows);
+	release(text);
 	return root;
 }
 
@@ -181,8 +180,8 @@ void timeline_release(struct timeline *timeline)
 {
 	profile_release(&timeline->profile);
 	vec_for_each(name, &timeline->lanes)
-		free(*name);
-	free(timeline->lanes.items);
-	free(timeline->spans.items);
-	free(timeline->marks.items);
+		release(*name);
+	release(timeline->lanes.items);
+	release(timeline->spans.items);
+	release(timeline->marks.items);
 }

@@ -155,8 +155,8 @@ static void read_wishes(struct capture *capture, json_object *root)
 
 static void read_session(struct reader *reader, const struct chunk *chunk)
 {
-	char *text = must(strndup((const char *)chunk->payload, chunk->bytes));
-	json_object *root = json_tokener_parse(text);
+	char *text = owned(strndup((const char *)chunk->payload, chunk->bytes));
+	json_object *root = track_json(json_tokener_parse(text));
 	json_object *sources = get_member(root, "sources", json_type_array);
 	struct capture *capture = reader->capture;
 	size_t i;
@@ -175,9 +175,9 @@ static void read_session(struct reader *reader, const struct chunk *chunk)
 		capture->session = root;
 		read_wishes(capture, root);
 	} else {
-		json_object_put(root);
+		release_json(root);
 	}
-	free(text);
+	release(text);
 }
 
 static bool read_trace(struct reader *reader, const struct chunk *chunk)
@@ -299,8 +299,8 @@ int cstfile_read(struct capture *capture, const struct mapped *file)
 		if (!reader.excess)
 			cstfile_read_tasks(capture, &reader.image_ids);
 	}
-	free(reader.chunks.items);
-	free(reader.image_ids.items);
+	release(reader.chunks.items);
+	release(reader.image_ids.items);
 	if (reader.excess)
 		return fail("%s has %s beyond the limit of its format",
 			    capture->path, reader.excess);

@@ -70,7 +70,7 @@ static void name_space(struct capture *capture, const struct task_event *event)
 
 	memcpy(name, (const char *)event + offsetof(struct task_event, start),
 	       TASK_NAME_BYTES);
-	free(space->name);
+	release(space->name);
 	space->name = copy_text(name);
 }
 

@@ -13,8 +13,8 @@ static int map_inside(const char *directory, struct mapped *file)
 			  -EISDIR :
 			  map_file(data, file);
 
-	free(index);
-	free(data);
+	release(index);
+	release(data);
 	return ret;
 }
 
@@ -49,6 +49,18 @@ static void number_symbols(struct capture *capture)
 								  mark->address))
 					->is_root = true;
 	}
+}
+
+bool input_may_have_trace(const char *path, const struct input_options *options)
+{
+	struct mapped file;
+	bool described;
+
+	if (options->protocol || options->images.count || map_file(path, &file))
+		return true;
+	described = is_cstfile(&file) || is_perf_data(&file);
+	unmap_file(&file);
+	return described;
 }
 
 struct capture *capture_open_any(const char *path,

@@ -19,4 +19,7 @@ struct capture *capture_open_any(const char *path,
 /* The check that the first makes. */
 int capture_require_trace(const struct capture *capture);
 
+/* A raw dump is of a bus, unless an option says that it is of a trace unit. */
+bool input_may_have_trace(const char *path, const struct input_options *options);
+
 #endif /* CST_OPEN_H */

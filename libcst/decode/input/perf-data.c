@@ -178,6 +178,6 @@ int perf_data_read(struct capture *capture, const struct mapped *file)
 		perf_read_tasks(&perf);
 		ret = perf_read_trace(&perf);
 	}
-	free(perf.records.items);
+	release(perf.records.items);
 	return ret;
 }

@@ -14,10 +14,10 @@ static char *text_at(const struct perf_record *record, size_t offset)
 	char *raw, *text;
 
 	offset = MIN(offset, record->bytes);
-	raw = must(strndup((const char *)record->body + offset,
-			   record->bytes - offset));
+	raw = owned(strndup((const char *)record->body + offset,
+			    record->bytes - offset));
 	text = copy_text(raw);
-	free(raw);
+	release(raw);
 	return text;
 }
 
@@ -55,7 +55,7 @@ static void find_build_id(const struct perf_file *perf, const char *path,
 				       perf_field(&entry, 24, 1) :
 				       BUILD_ID_BYTES,
 			       hex);
-		free(name);
+		release(name);
 	}
 }
 
@@ -80,7 +80,7 @@ static const struct image *image_of(const struct perf_file *perf,
 		image->fault = copy_text("it was not found");
 		capture_add_image(perf->capture, image);
 	}
-	free(path);
+	release(path);
 	return image;
 }
 
@@ -151,5 +151,5 @@ void perf_read_tasks(const struct perf_file *perf)
 	vec_sort(&sorted, compare_records);
 	vec_for_each(record, &sorted)
 		read_task(perf, record);
-	free(sorted.items);
+	release(sorted.items);
 }

@@ -101,7 +101,7 @@ static void add_source(struct capture *capture, const struct metadata *cpu,
 	struct source *source = capture_add_source(capture, name);
 	size_t i;
 
-	free(name);
+	release(name);
 	source->buffer = buffer;
 	source->protocol = protocol_of(cpu);
 	source->core =
@@ -128,7 +128,7 @@ static struct buffer *buffer_of(struct reader *reader,
 			return queue->buffer;
 	name = format("AUX_%zu", reader->queues.count);
 	buffer = capture_add_buffer(capture, name);
-	free(name);
+	release(name);
 	buffer->framing = framed ? FRAMING_MEMORY : FRAMING_NONE;
 	buffer->pieces_stand_alone = true;
 	*vec_push(&reader->queues) = (struct queue){ aux->index, buffer };
@@ -262,7 +262,7 @@ int perf_read_trace(const struct perf_file *perf)
 	struct reader reader = { perf };
 	int ret = read_all(&reader);
 
-	free(reader.cpus.items);
-	free(reader.queues.items);
+	release(reader.cpus.items);
+	release(reader.queues.items);
 	return ret;
 }

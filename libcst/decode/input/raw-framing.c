@@ -4,6 +4,8 @@
 #include "raw-framing.h"
 #include "open.h"
 
+DEFINE_DROP(cst_deformatter_free)
+
 #define DSTREAM (FRAMING_PORT + 1)
 /* Frames that are read out of step by an odd number of bytes name one ID after another. */
 #define COST_PER_ID	      24
@@ -39,10 +41,11 @@ void raw_split(struct raw_streams *streams, const struct mapped *file,
 	       struct raw_layout layout)
 {
 	struct cst_deformatter *frames =
-		must(cst_deformatter_new(layout.framing >= FRAMING_PORT ?
-						 CST_FRAMES_FROM_PORT :
-						 0,
-					 keep, streams));
+		owned_by(cst_deformatter_free,
+			 cst_deformatter_new(layout.framing >= FRAMING_PORT ?
+						     CST_FRAMES_FROM_PORT :
+						     0,
+					     keep, streams));
 	struct buffer buffer = {};
 	size_t at, bytes;
 
@@ -61,8 +64,8 @@ void raw_split(struct raw_streams *streams, const struct mapped *file,
 				forget_pages(file);
 		}
 	}
-	cst_deformatter_free(frames);
-	free(buffer.pieces.items);
+	release_by(cst_deformatter_free, frames);
+	release(buffer.pieces.items);
 }
 
 void raw_streams_release(struct raw_streams *streams)
@@ -70,7 +73,7 @@ void raw_streams_release(struct raw_streams *streams)
 	unsigned int id;
 
 	for (id = 0; id < NR_TRACE_IDS; id++)
-		free(streams->by_id[id].items);
+		release(streams->by_id[id].items);
 }
 
 bool raw_has_sync(enum protocol protocol, const struct bytes *stream)
@@ -89,10 +92,10 @@ struct verdict {
 static uLong compressed_bytes(const struct bytes *stream)
 {
 	uLong bytes = compressBound(stream->count);
-	Bytef *scratch = must(malloc(bytes));
+	Bytef *scratch = owned(malloc(bytes));
 
 	compress(scratch, &bytes, stream->items, stream->count);
-	free(scratch);
+	release(scratch);
 	return bytes;
 }
 

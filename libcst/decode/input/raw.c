@@ -85,7 +85,7 @@ static void add_source(struct capture *capture, const struct buffer *buffer,
 	char *name = format("id-0x%02x", trace_id);
 	struct source *source = capture_add_source(capture, name);
 
-	free(name);
+	release(name);
 	source->buffer = buffer;
 	source->protocol = protocol;
 	source->first_trace_id = trace_id;
@@ -131,13 +131,13 @@ static int add_sources(struct capture *capture, const struct buffer *buffer,
 /* The snapshot that a dump lies in describes it better than any guess. */
 static bool read_beside(struct capture *capture)
 {
-	char *copy = must(strdup(capture->path)), *directory = dirname(copy);
+	char *copy = owned(strdup(capture->path)), *directory = dirname(copy);
 	char *index = format("%s/snapshot.ini", directory);
 	bool found = is_regular_file(index) &&
 		     !snapshot_read(capture, directory);
 
-	free(index);
-	free(copy);
+	release(index);
+	release(copy);
 	return found;
 }
 

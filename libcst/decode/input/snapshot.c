@@ -56,7 +56,7 @@ static int load(struct snapshot *snapshot, struct ini *ini, const char *name)
 	char *path = path_of(snapshot, name);
 	int ret = ini_load(ini, path);
 
-	free(path);
+	release(path);
 	snapshot->ini_bytes += ini->bytes;
 	if (!ret && (snapshot->ini_bytes > MAX_INI_BYTES ||
 		     snapshot->devices.count > MAX_DEVICES))
@@ -72,7 +72,7 @@ static int map(const struct snapshot *snapshot, const char *name,
 	char *path = path_of(snapshot, name);
 	int ret = map_file(path, file);
 
-	free(path);
+	release(path);
 	return ret;
 }
 
@@ -337,7 +337,7 @@ int snapshot_read(struct capture *capture, const char *directory)
 
 	vec_for_each(device, &snapshot.devices)
 		ini_release(device);
-	free(snapshot.devices.items);
+	release(snapshot.devices.items);
 	ini_release(&snapshot.trace);
 	ini_release(&snapshot.index);
 	return ret;

@@ -5,6 +5,7 @@
 #include "table.h"
 #include "topology.h"
 #include "commands.h"
+#include "print.h"
 
 enum list_part {
 	PROBES,

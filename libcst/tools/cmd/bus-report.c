@@ -7,6 +7,7 @@
 #include "reading.h"
 #include "bus-print.h"
 #include "commands.h"
+#include "print.h"
 
 struct listing {
 	struct table table;
@@ -135,7 +136,7 @@ static int run(int argc, char **argv)
 	}
 	input = bus_input_open(capture_operand(argc, argv), &hints);
 	if (input) {
-		ret = bus_select(input, &reading.input, &reading.selection) ?:
+		ret = bus_select_apart(input, &reading.input, &reading.selection) ?:
 			      report(input, rows, json, strict);
 		bus_input_free(input);
 	}

@@ -6,6 +6,7 @@
 #include "bus-rotation.h"
 #include "commands.h"
 #include "board-apply.h"
+#include "print.h"
 
 enum {
 	OPTION_BY_INITIATOR = FIRST_OWN_OPTION,

@@ -6,6 +6,7 @@
 #include "reading.h"
 #include "open.h"
 #include "commands.h"
+#include "print.h"
 
 static const char *protocol_of(const struct stream *stream)
 {

@@ -6,6 +6,7 @@
 #include "topology.h"
 #include "commands.h"
 #include "board-apply.h"
+#include "print.h"
 
 static bool read_topology(struct doctor *doctor)
 {

@@ -6,7 +6,7 @@
 #include "export.h"
 #include "output.h"
 #include "reading.h"
-#include "readers.h"
+#include "open.h"
 #include "commands.h"
 
 enum {
@@ -44,28 +44,19 @@ struct request {
 	struct bus_hints hints;
 };
 
-/* A raw dump is of a bus, unless an option says that it is of a trace unit. */
 static bool may_have_trace(const struct request *request)
 {
-	const struct input_options *options = &request->reading.input;
-	struct mapped file;
-	bool described;
-
 	if (request->format->contents != (OF_TRACE | OF_BUS))
 		return request->format->contents & OF_TRACE;
-	if (options->protocol || options->images.count ||
-	    map_file(request->input, &file))
-		return true;
-	described = is_cstfile(&file) || is_perf_data(&file);
-	unmap_file(&file);
-	return described;
+	return input_may_have_trace(request->input, &request->reading.input);
 }
 
 static int open_bus(struct export_job *export, const struct request *request)
 {
 	export->bus = bus_input_open(request->input, &request->hints);
-	if (!export->bus || bus_select(export->bus, &request->reading.input,
-				       &request->reading.selection))
+	if (!export->bus ||
+	    bus_select_apart(export->bus, &request->reading.input,
+			     &request->reading.selection))
 		return -1;
 	if (request->format->write == export_ti &&
 	    (export->bus->has_spans || request->hints.probes))

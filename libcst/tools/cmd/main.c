@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "commands.h"
+#include "print.h"
 
 static const struct command *const commands[] = {
 	&record_command,   &recover_command,	&bus_record_command,
@@ -91,13 +92,32 @@ static int run(int argc, char **argv)
 	return EXIT_USAGE;
 }
 
+struct invocation {
+	int argc;
+	char **argv;
+	int status;
+};
+
+static void invoke(void *argument)
+{
+	struct invocation *invocation = argument;
+
+	invocation->status = run(invocation->argc, invocation->argv);
+}
+
 int main(int argc, char **argv)
 {
-	int status = run(argc, argv);
+	struct invocation invocation = { argc, argv };
 
-	if (fflush(stdout) || ferror(stdout)) {
-		note("cannot write the output: %s", strerror(errno));
+	if (!guard_call((struct surroundings){ .listener = &terminal }, invoke,
+			&invocation)) {
+		fputs("cst: out of memory\n", stderr);
 		return EXIT_FAILURE;
 	}
-	return status;
+	if (fflush(stdout) || ferror(stdout)) {
+		fprintf(stderr, "cst: cannot write the output: %s\n",
+			strerror(errno));
+		return EXIT_FAILURE;
+	}
+	return invocation.status;
 }

@@ -4,6 +4,7 @@
 
 #include "loss.h"
 #include "commands.h"
+#include "print.h"
 
 static const char *const event_names[] = {
 	[CST_CMD_TOPOLOGY] = "topology", [CST_CMD_START] = "start",

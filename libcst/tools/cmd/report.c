@@ -3,6 +3,7 @@
 #include "report.h"
 #include "open.h"
 #include "commands.h"
+#include "print.h"
 
 #define DEFAULT_ROWS  20
 #define DEFAULT_PATHS 5

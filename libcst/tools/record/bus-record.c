@@ -201,6 +201,7 @@ static int prepare(struct recorder *recorder)
 		return -1;
 	if (cst_session_start(recorder->session, &err))
 		return fail_driver(&err);
+	signals_ignore_failed_writes();
 	/* Last, so that no other failure costs the file that was there. */
 	return writer_open(&recorder->writer, recorder->recording->output);
 }

@@ -6,6 +6,7 @@
 #include "cli.h"
 #include "cstfile.h"
 #include "recover.h"
+#include "signals.h"
 #include "readers.h"
 
 static bool is_unfinished(const struct capture *capture)
@@ -57,6 +58,7 @@ static int append(const char *path, const struct armed *armed,
 					      CST_AMOUNT_UNKNOWN,
 					      CST_LOSS_WRAP };
 	data.data = (struct cst_record_data){ armed->position, 0, bytes };
+	signals_ignore_failed_writes();
 	if (writer_append(&writer, path))
 		return -1;
 	if (wrapped)

@@ -46,6 +46,9 @@ struct recorder {
 	uint64_t orphans_ns;
 	/* Readable once the sessions have been read to their end. */
 	int done;
+	/* For the thread that reads them, and whether that ran out of memory. */
+	struct surroundings surroundings;
+	bool starved;
 };
 
 static void note_loss(struct recorder *recorder, enum loss_kind kind)
@@ -60,21 +63,12 @@ static void note_loss(struct recorder *recorder, enum loss_kind kind)
 	recorder->losses_noted |= 1U << kind;
 }
 
-/* A CPU that has come online brings a source that the capture has to describe. */
-static void describe_newcomer(struct recorder *recorder, unsigned int source)
-{
-	if (get_element(recorder->description, "sources", source))
-		return;
-	if (record_describe(recorder->session, recorder->description))
-		recorder->failed = true;
-	writer_session(&recorder->writer, recorder->description);
-}
-
 static void take(struct recorder *recorder, struct cst_session *session,
 		 const struct cst_record *record)
 {
-	if (record->type == CST_RECORD_SLICE)
-		describe_newcomer(recorder, record->slice.source);
+	if (record_describe_newcomer(recorder->session, recorder->description,
+				     &recorder->writer, record))
+		recorder->failed = true;
 	if (session == recorder->flight.session)
 		flight_take(&recorder->flight, record);
 	else
@@ -258,12 +252,20 @@ static void stop(struct recorder *recorder)
 		recorder->failed = fail_driver(&err);
 }
 
-static void *read_sessions(void *context)
+static void read_sessions(void *context)
 {
 	struct recorder *recorder = context;
 
 	follow_program(recorder);
 	stop(recorder);
+}
+
+static void *run_reader(void *context)
+{
+	struct recorder *recorder = context;
+
+	if (!guard_call(recorder->surroundings, read_sessions, recorder))
+		recorder->starved = true;
 	eventfd_write(recorder->done, 1);
 	return NULL;
 }
@@ -279,11 +281,15 @@ static int follow(struct recorder *recorder)
 		return fail("cannot make an event: %s", strerror(errno));
 	if (program_release(recorder->program))
 		return -1;
-	error = pthread_create(&reader, NULL, read_sessions, recorder);
+	recorder->surroundings = guard_surroundings();
+	error = pthread_create(&reader, NULL, run_reader, recorder);
 	if (error)
 		return fail("cannot start a thread: %s", strerror(error));
 	record_code_follow(&recorder->code, recorder->done);
-	return -pthread_join(reader, NULL);
+	pthread_join(reader, NULL);
+	if (recorder->starved)
+		out_of_memory();
+	return 0;
 }
 
 /* A process that ran before the recording is expected to run after it too. */
@@ -375,6 +381,7 @@ static int prepare(struct recorder *recorder)
 	/* Only now is it settled which sources stall. */
 	if (record_describe(recorder->session, recorder->description))
 		return -1;
+	signals_ignore_failed_writes();
 	/* Last, so that no other failure costs the file that was there. */
 	return writer_open(&recorder->writer, recorder->options->output);
 }

@@ -7,6 +7,7 @@
 #include "listing.h"
 #include "profile.h"
 #include "lines-dwarf.h"
+#include "print.h"
 
 /* Beyond this depth a number stands for the indentation. */
 #define MAX_INDENT 40

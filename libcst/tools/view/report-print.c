@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "report.h"
+#include "print.h"
 
 /* Of the instructions, below which functions without names are not worth a remark. */
 #define NAMELESS_PERCENT 5

@@ -3,6 +3,7 @@
 
 #include "topology-print.h"
 #include "topology.h"
+#include "print.h"
 
 #define NAME_COLUMNS 44
 
