@@ -92,11 +92,14 @@ $(BUILD)/lib/$(SONAME): $(LIB_OBJS) libcst/src/libcst.map
 		-Wl,-soname,$(SONAME),--version-script,libcst/src/libcst.map
 	ln -sf $(SONAME) $(@D)/libcst.so
 
+$(BUILD)/obj/common.a: $(call objects_of,common)
+	rm -f $@ && $(AR) qcs $@ $^
+
 # Each has its own copy of what it needs of common/, and must find all else in its own layer.
 $(BUILD)/lib/libcst-record.so.1: libcst/record/libcst-record.map $(call objects_of,record)
 $(BUILD)/lib/libcst-decode.so.1: libcst/decode/library/libcst-decode.map $(call objects_of,decode)
-$(SHARED): $(call objects_of,common) $(BUILD)/lib/$(SONAME)
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $(filter %.o,$^) -Wl,--as-needed \
+$(SHARED): $(BUILD)/obj/common.a $(BUILD)/lib/$(SONAME)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $(filter %.o,$^) $< -Wl,--as-needed \
 		$(BUILD)/lib/$(SONAME) $(filter-out -static,$(TOOL_LIBS)) -Wl,-rpath,'$$ORIGIN' \
 		-Wl,-soname,$(@F),--version-script,$(filter %.map,$^),--no-undefined,--gc-sections
 	ln -sf $(@F) $(basename $@)
@@ -109,9 +112,14 @@ $(BUILD)/bin/cst: $(TOOL_OBJS) $(BUILD)/lib/libcst.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS) $(LIB_LIBS)
 
-$(WIDE_EXAMPLE): $(BUILD)/obj/libcst/examples/record-region.o $(SHARED) $(BUILD)/lib/$(SONAME)
+define link_client
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--allow-shlib-undefined,-rpath,'$$ORIGIN/../lib'
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -rdynamic -o $@ $^ \
+		-Wl,--allow-shlib-undefined,-rpath,'$$ORIGIN/../lib'
+endef
+
+$(WIDE_EXAMPLE): $(BUILD)/%: $(BUILD)/obj/libcst/%.o $(SHARED) $(BUILD)/lib/$(SONAME)
+	$(link_client)
 
 $(THIN_EXAMPLES): $(BUILD)/%: $(BUILD)/obj/libcst/%.o $(BUILD)/lib/libcst.a
 	@mkdir -p $(@D)

@@ -17,6 +17,7 @@ JOBS := -j$(shell nproc)
 KSELFTESTS := $(patsubst selftests/kselftest/%.c,$(BUILD)/kselftest/%, \
 	$(wildcard selftests/kselftest/*_test.c))
 PROGRAMS := $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/programs/*.c))
+CLIENTS := $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/clients/*.c))
 UNIT_TESTS := $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/unit/*.c))
 
 ifdef GCOV
@@ -38,7 +39,8 @@ KSELFTEST_CFLAGS = -isystem $(KSELFTEST_DIR) -Wno-sign-compare \
 .PHONY: kselftests kselftest-install programs for-scripts fuzzer guest guest-module guest-root
 kselftests: $(KSELFTESTS)
 programs: $(PROGRAMS)
-for-scripts: $(BUILD)/bin/cst $(BOARDS) $(BUILD)/programs/wordwise $(BUILD)/unit/stp
+for-scripts: $(BUILD)/bin/cst $(BOARDS) $(BUILD)/programs/wordwise $(BUILD)/unit/stp \
+	$(BUILD)/clients/rows
 
 INSTALL_PATH ?= $(BUILD)/kselftest_install
 kselftest-install: $(KSELFTESTS)
@@ -57,6 +59,9 @@ $(KSELFTESTS): $(BUILD)/%: $(BUILD)/obj/selftests/%.o $(BUILD)/obj/selftests/kse
 $(PROGRAMS): $(BUILD)/%: $(BUILD)/obj/selftests/%.o $(BUILD)/lib/libcst.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^
+
+$(CLIENTS): $(BUILD)/%: $(BUILD)/obj/selftests/%.o $(SHARED) $(BUILD)/lib/$(SONAME)
+	$(link_client)
 
 $(BUILD)/obj/selftests/unit/%.o $(BUILD)/obj/selftests/bench/%.o: \
 	CST_CFLAGS += $(ALL_HEADERS) $(TOOL_CFLAGS)
@@ -98,7 +103,7 @@ guest-root:
 		$(GUEST)/$(GUEST_ARCH)/root.stamp
 
 $(BUILD)/root.stamp: $(BUILD)/bin/cst $(BOARDS) $(EXAMPLES) $(KSELFTESTS) $(PROGRAMS) \
-		selftests/board/testchip.ini
+		$(BUILD)/clients/starve selftests/board/testchip.ini
 	install -D -s --strip-program=$(GUEST_CROSS)strip \
 		-t $(GUEST)/root/usr/bin $(BUILD)/bin/cst
 	mkdir -p $(GUEST)/root/usr && cp -r $(BUILD)/share $(GUEST)/root/usr
@@ -106,7 +111,7 @@ $(BUILD)/root.stamp: $(BUILD)/bin/cst $(BOARDS) $(EXAMPLES) $(KSELFTESTS) $(PROG
 	install -D -s --strip-program=$(GUEST_CROSS)strip \
 		-t $(GUEST)/root/usr/lib $(SHARED) $(BUILD)/lib/$(SONAME)
 	install -D -t $(GUEST)/root/usr/lib/cst \
-		$(EXAMPLES) $(KSELFTESTS) $(PROGRAMS)
+		$(EXAMPLES) $(KSELFTESTS) $(PROGRAMS) $(BUILD)/clients/starve
 	touch $@
 
 # Another build of the kernel, newer or older, starts afresh.

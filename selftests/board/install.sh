@@ -44,7 +44,7 @@ unpack()
 {
 	local package
 
-	for package in cst libcst libcst-dev cst-dkms; do
+	for package in cst libcst libcst-record libcst-decode libcst-dev python3-cst cst-dkms; do
 		dpkg-deb -x clone/build/deb/"$package"_*.deb "$1"
 	done
 }
@@ -101,7 +101,28 @@ decodes()
 	"$cst" bus list --board j721e | has /dev/stdin EMIF0_INITIATOR
 }
 
+# The binding has the library's place once it is installed, which here is under the root $1.
+scripts()
+{
+	local libdir
+
+	libdir=$work/$(dirname "$(find "$1" -name libcst-decode.so.1)")
+	# shellcheck disable=SC2046 # The flags are words.
+	gcc -Wall -Wextra -Werror -o wide "$top/libcst/examples/record-region.c" -Wl,-rpath,"$libdir" \
+		$(PKG_CONFIG_PATH=$libdir/pkgconfig PKG_CONFIG_SYSROOT_DIR=$work/$1 \
+			pkg-config --cflags --libs libcst-record libcst-decode)
+	exits 1 'not loaded' ./wide
+	sed -i "s|^LIBRARY = \"|&$work/$1|" "$1/usr/lib/python3/dist-packages/cst/_location.py"
+	PYTHONPATH=$1/usr/lib/python3/dist-packages /usr/bin/python3 - "$top/selftests/compat" <<-'END'
+		import sys, cst, pandas
+		calls = pandas.DataFrame(cst.open(sys.argv[1] + "/1/trace.cst").calls(function="leaf"))
+		assert len(calls) == 111 and calls.instructions.sum() > 111
+		assert list(cst.open(sys.argv[1] + "/1/polled.cst").windows())
+	END
+}
+
 for way in make deb; do
+	check "$way: the other libraries link, and pandas takes the binding's rows" scripts $way-host
 	check "$way: cst decodes, and finds its board files" decodes $way-host
 	check "$way: a C program builds with pkg-config alone" links $way-host gcc c
 	check "$way: and one in C++" links $way-host g++ c++
@@ -156,7 +177,7 @@ man_pages()
 {
 	local command page
 
-	mandoc -T lint -W warning make-host/usr/share/man/man1/*
+	mandoc -T lint -W warning make-host/usr/share/man/man[13]/*
 	for command in "$top"/libcst/tools/cmd/help/*.txt; do
 		command=$(basename "$command" .txt)
 		# shellcheck disable=SC2086 # A command may have two words.

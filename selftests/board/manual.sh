@@ -24,17 +24,23 @@ check "the reference has each ioctl and function" has_all_names
 # What the pages take for granted: an SDK with libcst, and dumps from elsewhere.
 prepare()
 {
+	local name
+
 	cp "$top"/Documentation/examples/* "$top"/libcst/examples/* .
 	mkdir bin
 	ln -s "$cst" bin/cst
-	"$top/selftests/cross" arm64 make -s -C "$top" BUILD="$work/sdk" CFLAGS= "$work/sdk/lib/libcst.so.1"
-	cat >sdk/libcst.pc <<-END
-		Name: libcst
-		Description: as it is built
-		Version: 0
-		Cflags: -I$top/libcst/include -I$top/uapi
-		Libs: -L$work/sdk/lib -lcst -Wl,--allow-shlib-undefined,-rpath,/share/sdk/lib
-	END
+	ln -s /usr/bin/python3 bin
+	"$top/selftests/cross" arm64 make -s -C "$top" BUILD="$work/sdk" CFLAGS= \
+		"$work"/sdk/lib/libcst-{record,decode}.so.1
+	for name in cst-record cst-decode; do
+		cat >sdk/lib$name.pc <<-END
+			Name: lib$name
+			Description: as it is built
+			Version: 0
+			Cflags: -I$top/libcst/include -I$top/uapi
+			Libs: -L$work/sdk/lib -l$name -lcst -Wl,--allow-shlib-undefined,-rpath,/share/sdk/lib
+		END
+	done
 	cp "$samples/coresight/cortexm-itm-raw/trace.bin" swo.bin
 	bus_dump
 }
@@ -101,6 +107,7 @@ page_works()
 		fi
 		run_on_board "$1"
 		PATH=$work/bin:$PATH PKG_CONFIG_PATH=$work/sdk CC=aarch64-linux-gnu-gcc \
+			PYTHONPATH=$top/build/python \
 			bash -e "$number.sh" >"$number.out" 2>"$number.err" && echo 0 >"$number.status"
 	done 3<commands
 	run_on_board "$1"

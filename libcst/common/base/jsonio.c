@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <linkhash.h>
 #include <math.h>
 #include <stdio.h>
 #include <unistr.h>
@@ -22,9 +23,19 @@ void release_json(json_object *root)
 	release_by(json_object_put, root);
 }
 
+/* json-c 0.16 leaks its copy of a key if it cannot grow the table. */
+static int make_room(json_object *object)
+{
+	struct lh_table *table = json_object_get_object(object);
+
+	return table->count < table->size * LH_LOAD_FACTOR ?
+		       0 :
+		       lh_table_resize(table, 2 * table->size);
+}
+
 static json_object *put(json_object *object, const char *key, json_object *value)
 {
-	if (!json_object_object_add(object, key, value))
+	if (!make_room(object) && !json_object_object_add(object, key, value))
 		return value;
 	json_object_put(value);
 	out_of_memory();

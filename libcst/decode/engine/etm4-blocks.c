@@ -113,12 +113,15 @@ static bool build(struct etm4_decoder *decoder, struct block *block,
 		  uint64_t address, uint32_t most)
 {
 	/* Where no block is linked: one that no stamp fits. */
-	static struct block unlinked;
+	/* It is only ever compared, and matches no address. */
+	static const struct block unlinked;
 	unsigned int nr_places = 0;
 	struct place place = {};
 	uint32_t count = 0;
 
-	*block = (struct block){ address, .next = { &unlinked, &unlinked } };
+	*block = (struct block){ address,
+				 .next = { (struct block *)&unlinked,
+					   (struct block *)&unlinked } };
 	while (!block->end && count < most) {
 		if (place.bytes < A64_BYTES) {
 			if (!view_locate(&decoder->view,

@@ -76,7 +76,10 @@ static Dwarf *open_dwarf(char *data, size_t bytes)
 	Elf *elf = elf_memory(data, bytes);
 	Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 
-	if (!dwarf)
+	/* libdw's own handler ends the process. */
+	if (dwarf)
+		dwarf_new_oom_handler(dwarf, out_of_memory);
+	else
 		elf_end(elf);
 	return track(dwarf, drop_close_dwarf);
 }
