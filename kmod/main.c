@@ -12,52 +12,56 @@
 #include "trigger.h"
 #include "events.h"
 
-static int set_topology(void *unused, union cst_args *args,
-			struct cst_error *err)
+static int device_set_topology(void *unused, union cst_args *args,
+			       struct cst_error *err)
 {
 	return cst_topology_set(&args->topology, err);
 }
 
-static int get_topology(void *unused, union cst_args *args,
-			struct cst_error *err)
+static int device_get_topology(void *unused, union cst_args *args,
+			       struct cst_error *err)
 {
 	return cst_topology_get(&args->topology, err);
 }
 
-static struct file *new_session(void *unused, union cst_args *args,
-				struct cst_error *err)
+static struct file *device_new_session(void *unused, union cst_args *args,
+				       struct cst_error *err)
 {
 	return cst_session_open(cst_cpu_session_create(&args->session, err));
 }
 
-static struct file *new_bus_session(void *unused, union cst_args *args,
-				    struct cst_error *err)
+static struct file *device_new_bus_session(void *unused, union cst_args *args,
+					   struct cst_error *err)
 {
 	return cst_session_open(cst_bus_session_create(&args->bus, err));
 }
 
-static struct file *open_markers(void *unused, union cst_args *args,
-				 struct cst_error *err)
+static struct file *device_open_markers(void *unused, union cst_args *args,
+					struct cst_error *err)
 {
 	return cst_markers_open(&args->markers, err);
 }
 
-static int snapshot(void *unused, union cst_args *args, struct cst_error *err)
+static int device_snapshot(void *unused, union cst_args *args,
+			   struct cst_error *err)
 {
 	return cst_trigger_followers(err);
 }
 
-static int check(void *unused, union cst_args *args, struct cst_error *err)
+static int device_check(void *unused, union cst_args *args,
+			struct cst_error *err)
 {
 	return cst_inspect_check(&args->check, err);
 }
 
-static int identify(void *unused, union cst_args *args, struct cst_error *err)
+static int device_identify(void *unused, union cst_args *args,
+			   struct cst_error *err)
 {
 	return cst_inspect_identify(&args->identify, err);
 }
 
-static int recover(void *unused, union cst_args *args, struct cst_error *err)
+static int device_recover(void *unused, union cst_args *args,
+			  struct cst_error *err)
 {
 	return cst_recover(&args->recover, err);
 }
@@ -67,13 +71,13 @@ static const struct cst_ioctl device_ioctls[] = {
 		.cmd = CST_IOC_SET_TOPOLOGY,
 		CST_ARGS(cst_topology_args, fields),
 		.flags = CST_TOPOLOGY_TAKE_OVER | CST_TOPOLOGY_PARTIAL,
-		.run = set_topology,
+		.run = device_set_topology,
 	},
 	{
 		.cmd = CST_IOC_GET_TOPOLOGY,
 		CST_ARGS(cst_topology_args, fields),
 		.reply = true,
-		.run = get_topology,
+		.run = device_get_topology,
 	},
 	{
 		.cmd = CST_IOC_NEW_SESSION,
@@ -87,39 +91,41 @@ static const struct cst_ioctl device_ioctls[] = {
 			 CST_SESSION_MARKERS | CST_SESSION_CROSS_TRIGGER |
 			 CST_SESSION_LOSSLESS | CST_SESSION_NO_STALL |
 			 CST_SESSION_NOTICES | CST_SESSION_THREADS,
-		.open = new_session,
+		.open = device_new_session,
 	},
 	{
 		.cmd = CST_IOC_NEW_BUS_SESSION,
 		CST_ARGS(cst_bus_args, reserved),
 		.flags = CST_BUS_TRACED | CST_BUS_PAUSED | CST_BUS_ALSO_POLLED,
-		.open = new_bus_session,
+		.open = device_new_bus_session,
 	},
 	{
 		.cmd = CST_IOC_OPEN_MARKERS,
 		CST_ARGS(cst_markers_args, data_offset),
 		.reply = true,
-		.open = open_markers,
+		.open = device_open_markers,
 	},
-	{ .cmd = CST_IOC_SNAPSHOT, CST_ARGS(cst_header, error), .run = snapshot },
+	{ .cmd = CST_IOC_SNAPSHOT,
+	  CST_ARGS(cst_header, error),
+	  .run = device_snapshot },
 	{
 		.cmd = CST_IOC_CHECK,
 		CST_ARGS(cst_check_args, regs),
 		.reply = true,
-		.run = check,
+		.run = device_check,
 	},
 	{
 		.cmd = CST_IOC_IDENTIFY,
 		CST_ARGS(cst_identify_args, reserved),
 		.flags = CST_TOPOLOGY_TAKE_OVER,
 		.reply = true,
-		.run = identify,
+		.run = device_identify,
 	},
 	{
 		.cmd = CST_IOC_RECOVER,
 		CST_ARGS(cst_recover_args, reserved),
 		.reply = true,
-		.run = recover,
+		.run = device_recover,
 	},
 	{}
 };

@@ -30,7 +30,7 @@
 #define TIMEOUT_US     100000
 
 /* An ID is spread over the low bytes of four registers. */
-static u32 read_id(struct cst_component *comp, u32 offset)
+static u32 cs_read_id(struct cst_component *comp, u32 offset)
 {
 	u32 id = 0;
 	int i;
@@ -40,7 +40,7 @@ static u32 read_id(struct cst_component *comp, u32 offset)
 	return id;
 }
 
-static const char *devtype_name(u8 devtype)
+static const char *cs_devtype_name(u8 devtype)
 {
 	switch (devtype) {
 	case CS_DEVTYPE_PORT:
@@ -66,7 +66,7 @@ static const char *devtype_name(u8 devtype)
 
 u32 cst_cs_component_id(struct cst_component *comp)
 {
-	return read_id(comp, CS_CIDR0);
+	return cs_read_id(comp, CS_CIDR0);
 }
 
 /* Whether that is the ID of a component of any class. */
@@ -89,7 +89,7 @@ bool cst_cs_describe(struct cst_component *comp, struct cst_identify_args *args)
 {
 	args->cidr = cst_cs_component_id(comp);
 	if (cst_cs_answers(args->cidr))
-		args->pidr = read_id(comp, CS_PIDR0);
+		args->pidr = cs_read_id(comp, CS_PIDR0);
 	if (args->cidr != CS_CIDR_CORESIGHT)
 		return args->cidr == CS_CIDR_ROM_TABLE;
 	args->devtype = cst_cs_read(comp, CS_DEVTYPE);
@@ -103,8 +103,8 @@ bool cst_cs_describe(struct cst_component *comp, struct cst_identify_args *args)
 	return (args->devarch & ~CS_DEVARCH_REVISION) == CS_DEVARCH_ROM_TABLE;
 }
 
-static unsigned int read_regs(struct cst_component *comp, const u16 *offsets,
-			      struct cst_reg *regs)
+static unsigned int cs_read_regs(struct cst_component *comp, const u16 *offsets,
+				 struct cst_reg *regs)
 {
 	unsigned int i;
 
@@ -117,18 +117,18 @@ static unsigned int read_regs(struct cst_component *comp, const u16 *offsets,
 /* Reads the registers that no lock covers, and returns how many those are. */
 unsigned int cst_cs_dump(struct cst_component *comp, struct cst_reg *regs)
 {
-	return read_regs(comp,
-			 CST_DUMP(CS_LSR, CS_AUTHSTATUS, CS_DEVARCH, CS_DEVID,
-				  CS_DEVTYPE, CS_PIDR0, CS_PIDR0 + 4,
-				  CS_PIDR0 + 8, CS_CIDR0, CS_CIDR0 + 4,
-				  CS_CIDR0 + 8, CS_CIDR0 + 12),
-			 regs);
+	return cs_read_regs(comp,
+			    CST_DUMP(CS_LSR, CS_AUTHSTATUS, CS_DEVARCH,
+				     CS_DEVID, CS_DEVTYPE, CS_PIDR0,
+				     CS_PIDR0 + 4, CS_PIDR0 + 8, CS_CIDR0,
+				     CS_CIDR0 + 4, CS_CIDR0 + 8, CS_CIDR0 + 12),
+			    regs);
 }
 
 void cst_cs_read_back(struct cst_component *comp, const u16 *offsets,
 		      struct cst_source_info *info)
 {
-	info->nr_regs = read_regs(comp, offsets, info->regs);
+	info->nr_regs = cs_read_regs(comp, offsets, info->regs);
 }
 
 int cst_cs_check_noninvasive(struct cst_component *comp, struct cst_error *err)
@@ -160,14 +160,14 @@ int cst_cs_identify(struct cst_component *comp, u8 devtype,
 			err, CST_CAUSE_IDENTITY, comp,
 			"described as a %s, but the ID registers at %#llx are those of %s (DEVTYPE %#04x)",
 			comp->driver->name, comp->desc.address,
-			devtype_name(found), found);
+			cs_devtype_name(found), found);
 	return 0;
 }
 
 /* The part number if Arm designed the component, else 0. */
 u32 cst_cs_arm_part(struct cst_component *comp)
 {
-	u32 pidr = read_id(comp, CS_PIDR0);
+	u32 pidr = cs_read_id(comp, CS_PIDR0);
 
 	if (FIELD_GET(CS_PIDR_DESIGNER, pidr) != CS_DESIGNER_ARM)
 		return 0;
@@ -246,7 +246,7 @@ void cst_cs_relock(struct cst_component *comp)
 	cst_cs_read(comp, CS_LSR);
 }
 
-static int debugger_owns(struct cst_component *comp, struct cst_error *err)
+static int cs_debugger_owns(struct cst_component *comp, struct cst_error *err)
 {
 	return cst_fail(err, CST_CAUSE_DEBUGGER, comp,
 			"an external debugger has claimed it");
@@ -262,7 +262,7 @@ int cst_cs_tag(struct cst_component *comp, struct cst_error *err)
 	struct cst_cs *cs = comp->priv;
 
 	if (tags & CS_CLAIM_DEBUGGER)
-		return debugger_owns(comp, err);
+		return cs_debugger_owns(comp, err);
 	comp->recovered = tags & CS_CLAIM_SELF_HOSTED;
 	/* Whoever left the tag also left the lock open. */
 	cs->was_locked |= comp->recovered;
@@ -274,7 +274,7 @@ int cst_cs_tag(struct cst_component *comp, struct cst_error *err)
 	tags = cst_cs_read(comp, CS_CLAIMCLR);
 	if (tags & CS_CLAIM_DEBUGGER) {
 		cst_cs_untag(comp);
-		return debugger_owns(comp, err);
+		return cs_debugger_owns(comp, err);
 	}
 	if (!(tags & CS_CLAIM_SELF_HOSTED))
 		return cst_fail(err, CST_CAUSE_IGNORED, comp,

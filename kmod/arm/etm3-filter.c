@@ -26,23 +26,23 @@ struct plan {
 	u32 excludes[MAX_EXCLUDES];
 };
 
-static void set_comparator(struct plan *plan, u32 address)
+static void etm3_set_comparator(struct plan *plan, u32 address)
 {
 	cst_cs_set(plan->comp, ETMACVR(plan->n), address);
 	cst_cs_set(plan->comp, ETMACTR(plan->n++), ETMACTR_EXECUTE);
 }
 
 /* Returns its number. The second address of a range lies outside it. */
-static unsigned int set_range(struct plan *plan, u64 first, u64 last)
+static unsigned int etm3_set_range(struct plan *plan, u64 first, u64 last)
 {
 	first = clamp_t(u64, first, plan->first, plan->last + 1ULL);
 	last = clamp_t(u64, min_t(u64, last, plan->last) + 1, first, U64_MAX);
-	set_comparator(plan, min_t(u64, first, U32_MAX));
-	set_comparator(plan, min_t(u64, last, U32_MAX));
+	etm3_set_comparator(plan, min_t(u64, first, U32_MAX));
+	etm3_set_comparator(plan, min_t(u64, last, U32_MAX));
 	return plan->n / 2 - 1;
 }
 
-static void set_ranges(struct plan *plan, const struct cst_config *config)
+static void etm3_set_ranges(struct plan *plan, const struct cst_config *config)
 {
 	const struct cst_filter *filter;
 	unsigned int pair;
@@ -50,18 +50,18 @@ static void set_ranges(struct plan *plan, const struct cst_config *config)
 	cst_for_each_filter(filter, &config->filters) {
 		if (!filter->bytes)
 			continue;
-		pair = set_range(plan, filter->address,
-				 filter->address + filter->bytes - 1);
+		pair = etm3_set_range(plan, filter->address,
+				      filter->address + filter->bytes - 1);
 		if (filter->type == CST_FILTER_INCLUDE)
 			plan->includes |= BIT(pair);
 		else
 			plan->excludes[plan->nr_excludes++] = ETM3_RANGE(pair);
 	}
 	if (!plan->includes)
-		plan->includes = BIT(set_range(plan, 0, U32_MAX));
+		plan->includes = BIT(etm3_set_range(plan, 0, U32_MAX));
 }
 
-static u32 enabling_event(const struct plan *plan)
+static u32 etm3_enabling_event(const struct plan *plan)
 {
 	if (plan->nr_excludes == 2)
 		return ETM3_NEITHER(plan->excludes[0], plan->excludes[1]);
@@ -69,7 +69,7 @@ static u32 enabling_event(const struct plan *plan)
 }
 
 /* Returns ETMTSSCR. */
-static u32 set_points(struct plan *plan, const struct cst_config *config)
+static u32 etm3_set_points(struct plan *plan, const struct cst_config *config)
 {
 	const struct cst_filter *filter;
 	u32 tsscr = 0;
@@ -84,7 +84,7 @@ static u32 set_points(struct plan *plan, const struct cst_config *config)
 		else
 			cst_cs_set(plan->comp, ETMEXTOUTEVR(0),
 				   ETM3_SINGLE(plan->n));
-		set_comparator(plan, filter->address);
+		etm3_set_comparator(plan, filter->address);
 	}
 	return tsscr;
 }
@@ -124,8 +124,8 @@ void cst_etm3_program_filters(struct cst_component *comp,
 	};
 	u32 tsscr;
 
-	set_ranges(&plan, config);
-	tsscr = set_points(&plan, config);
+	etm3_set_ranges(&plan, config);
+	tsscr = etm3_set_points(&plan, config);
 	etm->start_stop = tsscr;
 	if (etm->ccr & ETMCCR_START_STOP)
 		cst_cs_set(comp, ETMTSSCR, tsscr);
@@ -133,5 +133,5 @@ void cst_etm3_program_filters(struct cst_component *comp,
 		cst_cs_set(comp, ETMTECR2, 0);
 	cst_cs_set(comp, ETMTECR1,
 		   plan.includes | (tsscr ? ETMTECR1_START_STOP : 0));
-	cst_cs_set(comp, ETMTEEVR, enabling_event(&plan));
+	cst_cs_set(comp, ETMTEEVR, etm3_enabling_event(&plan));
 }

@@ -111,8 +111,11 @@ static void etm3_release(struct cst_component *comp)
 static int etm3_claim(struct cst_component *comp, struct cst_error *err)
 {
 	struct cst_etm3 *etm = comp->priv;
-	int ret = cst_cs_check_noninvasive(comp, err) ?: etm3_unlock(comp, err);
+	int ret = cst_cs_check_noninvasive(comp, err);
 
+	if (ret)
+		return ret;
+	ret = etm3_unlock(comp, err);
 	if (ret)
 		return ret;
 	ret = cst_cs_tag(comp, err);

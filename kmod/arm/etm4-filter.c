@@ -4,7 +4,7 @@
 
 #include "etm4.h"
 
-static u32 levels_on(u32 flags)
+static u32 etm4_levels_on(u32 flags)
 {
 	u32 on = 0;
 
@@ -17,8 +17,8 @@ static u32 levels_on(u32 flags)
 	return on;
 }
 
-static void set_comparator(struct cst_component *comp, unsigned int n,
-			   u64 address, u32 off)
+static void etm4_set_comparator(struct cst_component *comp, unsigned int n,
+				u64 address, u32 off)
 {
 	cst_cs_set(comp, TRCACVR(n), lower_32_bits(address));
 	cst_cs_set(comp, TRCACVR(n) + 4, upper_32_bits(address));
@@ -27,8 +27,8 @@ static void set_comparator(struct cst_component *comp, unsigned int n,
 }
 
 /* A range takes an even comparator and the next, which holds its last byte. */
-static unsigned int set_ranges(struct cst_component *comp,
-			       const struct cst_config *config, u32 off)
+static unsigned int etm4_set_ranges(struct cst_component *comp,
+				    const struct cst_config *config, u32 off)
 {
 	const struct cst_filter *filter;
 	unsigned int pair = 0;
@@ -37,9 +37,9 @@ static unsigned int set_ranges(struct cst_component *comp,
 	cst_for_each_filter(filter, &config->filters) {
 		if (!filter->bytes)
 			continue;
-		set_comparator(comp, 2 * pair, filter->address, off);
-		set_comparator(comp, 2 * pair + 1,
-			       filter->address + filter->bytes - 1, off);
+		etm4_set_comparator(comp, 2 * pair, filter->address, off);
+		etm4_set_comparator(comp, 2 * pair + 1,
+				    filter->address + filter->bytes - 1, off);
 		viiectlr |= filter->type == CST_FILTER_INCLUDE ?
 				    TRCVIIECTLR_INCLUDE(pair) :
 				    TRCVIIECTLR_EXCLUDE(pair);
@@ -50,7 +50,8 @@ static unsigned int set_ranges(struct cst_component *comp,
 }
 
 /* Its event is external output 0, which a CTI takes, and can go down the bus. */
-static void set_trigger(struct cst_component *comp, unsigned int n, u32 flags)
+static void etm4_set_trigger(struct cst_component *comp, unsigned int n,
+			     u32 flags)
 {
 	struct cst_etm4 *etm = comp->priv;
 
@@ -61,8 +62,9 @@ static void set_trigger(struct cst_component *comp, unsigned int n, u32 flags)
 }
 
 /* The architecture wants these in order of address, as the filters are. */
-static bool set_points(struct cst_component *comp,
-		       const struct cst_config *config, unsigned int n, u32 off)
+static bool etm4_set_points(struct cst_component *comp,
+			    const struct cst_config *config, unsigned int n,
+			    u32 off)
 {
 	const struct cst_filter *filter;
 	u32 vissctlr = 0;
@@ -70,13 +72,13 @@ static bool set_points(struct cst_component *comp,
 	cst_for_each_filter(filter, &config->filters) {
 		if (filter->bytes)
 			continue;
-		set_comparator(comp, n, filter->address, off);
+		etm4_set_comparator(comp, n, filter->address, off);
 		if (filter->type == CST_FILTER_START)
 			vissctlr |= TRCVISSCTLR_START(n);
 		else if (filter->type == CST_FILTER_STOP)
 			vissctlr |= TRCVISSCTLR_STOP(n);
 		else
-			set_trigger(comp, n, config->flags);
+			etm4_set_trigger(comp, n, config->flags);
 		n++;
 	}
 	cst_cs_set(comp, TRCVISSCTLR, vissctlr);
@@ -89,7 +91,7 @@ int cst_etm4_program_filters(struct cst_component *comp,
 {
 	struct cst_etm4 *etm = comp->priv;
 	u32 offered = FIELD_GET(TRCIDR3_EXLEVEL, etm->idr3);
-	u32 on = levels_on(config->flags);
+	u32 on = etm4_levels_on(config->flags);
 	/* A set bit turns a level off; the bits of absent levels must be clear. */
 	u32 off = offered & ~on;
 
@@ -100,9 +102,10 @@ int cst_etm4_program_filters(struct cst_component *comp,
 
 	etm->trigger_event = ETM4_EVENT_NEVER;
 	etm->trigger_ctl = 0;
-	etm->start_stop =
-		comp->desc.nr_comparators &&
-		set_points(comp, config, set_ranges(comp, config, off), off);
+	etm->start_stop = comp->desc.nr_comparators &&
+			  etm4_set_points(comp, config,
+					  etm4_set_ranges(comp, config, off),
+					  off);
 	if (FIELD_GET(TRCIDR4_NUMPC, etm->idr4))
 		cst_cs_set(comp, TRCVIPCSSCTLR, 0);
 

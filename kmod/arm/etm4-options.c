@@ -21,19 +21,19 @@ static const struct option {
 	{ CST_SESSION_BRANCH_BROADCAST, TRCCONFIGR_BB },
 };
 
-static u32 feature_if(bool offered, enum cst_feature feature)
+static u32 etm4_feature_if(bool offered, enum cst_feature feature)
 {
 	return offered ? feature : 0;
 }
 
 /* A kernel at EL2 writes a thread's ID to CONTEXTIDR_EL2, which is traced as the VMID. */
-static u32 thread_id_config(void)
+static u32 etm4_thread_id_config(void)
 {
 	return is_kernel_in_hyp_mode() ? TRCCONFIGR_VMID | TRCCONFIGR_VMIDOPT :
 					 TRCCONFIGR_CID;
 }
 
-static bool thread_id_offered(u32 idr2)
+static bool etm4_thread_id_offered(u32 idr2)
 {
 	return idr2 &
 	       (is_kernel_in_hyp_mode() ? TRCIDR2_VMIDOPT : TRCIDR2_CIDSIZE);
@@ -55,22 +55,26 @@ void cst_etm4_read_features(struct cst_component *comp)
 
 	comp->desc.nr_comparators = 2 * FIELD_GET(TRCIDR4_NUMACPAIRS, etm->idr4);
 	comp->desc.features =
-		feature_if(idr0 & TRCIDR0_TSSIZE, CST_FEATURE_TIMESTAMPS) |
-		feature_if((idr0 & TRCIDR0_TSSIZE) && has_second,
-			   CST_FEATURE_PERIODIC_TIME) |
-		feature_if(etm->has_counter && has_second, CST_FEATURE_STROBE) |
-		feature_if(idr0 & TRCIDR0_TRCCCI, CST_FEATURE_CYCLES) |
-		feature_if(idr0 & TRCIDR0_RETSTACK, CST_FEATURE_RETURN_STACK) |
-		feature_if(idr0 & TRCIDR0_TRCBB, CST_FEATURE_BRANCH_BROADCAST) |
-		feature_if(thread_id_offered(idr2), CST_FEATURE_CONTEXT_ID) |
-		feature_if((etm->idr3 & TRCIDR3_STALLCTL) &&
-				   (etm->idr3 & TRCIDR3_SYSSTALL),
-			   CST_FEATURE_STALL) |
-		feature_if(FIELD_GET(TRCIDR3_EXLEVEL, etm->idr3) &
-				   ETM4_EXLEVEL_NS(2),
-			   CST_FEATURE_HYPERVISOR) |
-		feature_if((idr5 & TRCIDR5_ATBTRIG) && etm->has_counter,
-			   CST_FEATURE_TRIGGER);
+		etm4_feature_if(idr0 & TRCIDR0_TSSIZE, CST_FEATURE_TIMESTAMPS) |
+		etm4_feature_if((idr0 & TRCIDR0_TSSIZE) && has_second,
+				CST_FEATURE_PERIODIC_TIME) |
+		etm4_feature_if(etm->has_counter && has_second,
+				CST_FEATURE_STROBE) |
+		etm4_feature_if(idr0 & TRCIDR0_TRCCCI, CST_FEATURE_CYCLES) |
+		etm4_feature_if(idr0 & TRCIDR0_RETSTACK,
+				CST_FEATURE_RETURN_STACK) |
+		etm4_feature_if(idr0 & TRCIDR0_TRCBB,
+				CST_FEATURE_BRANCH_BROADCAST) |
+		etm4_feature_if(etm4_thread_id_offered(idr2),
+				CST_FEATURE_CONTEXT_ID) |
+		etm4_feature_if((etm->idr3 & TRCIDR3_STALLCTL) &&
+					(etm->idr3 & TRCIDR3_SYSSTALL),
+				CST_FEATURE_STALL) |
+		etm4_feature_if(FIELD_GET(TRCIDR3_EXLEVEL, etm->idr3) &
+					ETM4_EXLEVEL_NS(2),
+				CST_FEATURE_HYPERVISOR) |
+		etm4_feature_if((idr5 & TRCIDR5_ATBTRIG) && etm->has_counter,
+				CST_FEATURE_TRIGGER);
 }
 
 /*
@@ -100,7 +104,7 @@ void cst_etm4_program_events(struct cst_component *comp)
 	cst_cs_set(comp, TRCEVENTCTL1R, ctl);
 }
 
-static void program_timestamps(struct cst_component *comp, u32 cycles)
+static void etm4_program_timestamps(struct cst_component *comp, u32 cycles)
 {
 	if (cycles) {
 		cst_cs_set(comp, TRCCNTRLDVR(1), cycles);
@@ -118,8 +122,8 @@ static void program_timestamps(struct cst_component *comp, u32 cycles)
  * Counter 0 ticks once a window, and counter 1 counts the ticks down. Its last
  * window, which it spends at zero, is the one that ViewInst takes.
  */
-static void program_strobe(struct cst_component *comp,
-			   const struct cst_config *config)
+static void etm4_program_strobe(struct cst_component *comp,
+				const struct cst_config *config)
 {
 	cst_cs_set(comp, TRCRSCTLR(ETM4_SELECTOR_TICK), TRCRSCTLR_COUNTER(0));
 	cst_cs_set(comp, TRCRSCTLR(ETM4_SELECTOR_WINDOW), TRCRSCTLR_COUNTER(1));
@@ -159,17 +163,17 @@ void cst_etm4_program_options(struct cst_component *comp,
 		if (config->flags & options[i].flag)
 			configr |= options[i].configr;
 	if (config->flags & CST_SESSION_CONTEXT_ID)
-		configr |= thread_id_config();
+		configr |= etm4_thread_id_config();
 	if (etm->idr3 & TRCIDR3_NUMPROC)
 		cst_cs_set(comp, TRCPROCSELR, 0);
 	cst_cs_set(comp, TRCCONFIGR, configr);
 	cst_cs_set(comp, TRCAUXCTLR, 0);
 	if (etm->strobed)
-		program_strobe(comp, config);
+		etm4_program_strobe(comp, config);
 	cst_etm4_program_events(comp);
 	cst_etm4_program_stall(comp, false);
 	if (comp->desc.features & CST_FEATURE_TIMESTAMPS)
-		program_timestamps(comp, config->timestamp_cycles);
+		etm4_program_timestamps(comp, config->timestamp_cycles);
 	if (configr & TRCCONFIGR_CCI)
 		cst_cs_set(comp, TRCCCCTLR,
 			   max_t(u32, FIELD_GET(TRCIDR3_CCITMIN, etm->idr3),

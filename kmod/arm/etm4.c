@@ -134,9 +134,12 @@ static void etm4_release(struct cst_component *comp)
 
 static int etm4_claim(struct cst_component *comp, struct cst_error *err)
 {
-	int ret = cst_cs_check_noninvasive(comp, err) ?: etm4_unlock(comp, err);
 	struct cst_etm4 *etm = comp->priv;
+	int ret = cst_cs_check_noninvasive(comp, err);
 
+	if (ret)
+		return ret;
+	ret = etm4_unlock(comp, err);
 	if (ret)
 		return ret;
 	ret = cst_cs_tag(comp, err);
@@ -221,7 +224,9 @@ static int etm4_mark_strobed(struct cst_component *comp, u8 trace_id,
 
 	cst_cs_write(comp, TRCCNTVR(0), 1);
 	cst_cs_write(comp, TRCCNTVR(1), 0);
-	ret = etm4_turn_on(comp, trace_id, err) ?: etm4_turn_off(comp, err);
+	ret = etm4_turn_on(comp, trace_id, err);
+	if (!ret)
+		ret = etm4_turn_off(comp, err);
 	if (ret)
 		return ret;
 	cst_cs_write(comp, TRCCNTVR(0), cycles);

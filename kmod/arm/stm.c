@@ -49,8 +49,11 @@ static int stm_disable(struct cst_component *comp, bool *started,
 
 static int stm_claim(struct cst_component *comp, struct cst_error *err)
 {
-	int ret = cst_cs_check_noninvasive(comp, err) ?: cst_cs_claim(comp, err);
+	int ret = cst_cs_check_noninvasive(comp, err);
 
+	if (ret)
+		return ret;
+	ret = cst_cs_claim(comp, err);
 	if (ret)
 		return ret;
 	ret = stm_disable(comp, NULL, err);

@@ -8,8 +8,8 @@
 #define MIN_RAM_BYTES 512
 #define MAX_RAM_BYTES SZ_1G
 
-static int probe_ram(struct cst_component *comp, enum tmc_config config,
-		     struct cst_error *err)
+static int tmc_probe_ram(struct cst_component *comp, enum tmc_config config,
+			 struct cst_error *err)
 {
 	int ret = cst_tmc_probe(comp, config, err);
 	u32 words;
@@ -26,12 +26,12 @@ static int probe_ram(struct cst_component *comp, enum tmc_config config,
 
 static int etb_probe(struct cst_component *comp, struct cst_error *err)
 {
-	return probe_ram(comp, TMC_CONFIG_ETB, err);
+	return tmc_probe_ram(comp, TMC_CONFIG_ETB, err);
 }
 
 static int etf_probe(struct cst_component *comp, struct cst_error *err)
 {
-	return probe_ram(comp, TMC_CONFIG_ETF, err);
+	return tmc_probe_ram(comp, TMC_CONFIG_ETF, err);
 }
 
 static int etb_start(struct cst_component *comp, struct cst_buffer *buffer,

@@ -47,8 +47,8 @@ static struct device *etr_dma_device(struct cst_component *comp)
 	return cst_binding_dma_device(comp->binding, tmc->dma_bits);
 }
 
-static void write_address(struct cst_component *comp, u32 low, u32 high,
-			  dma_addr_t address)
+static void etr_write_address(struct cst_component *comp, u32 low, u32 high,
+			      dma_addr_t address)
 {
 	cst_cs_write(comp, low, lower_32_bits(address));
 	cst_cs_write(comp, high, upper_32_bits(address));
@@ -71,8 +71,8 @@ static void etr_point_at(struct cst_component *comp, struct cst_buffer *buffer)
 	if (!tmc->soc600)
 		return;
 	/* This version carries on from its last capture unless it is reset. */
-	write_address(comp, TMC_RRP, TMC_RRPHI, buffer->dma);
-	write_address(comp, TMC_RWP, TMC_RWPHI, buffer->dma);
+	etr_write_address(comp, TMC_RRP, TMC_RRPHI, buffer->dma);
+	etr_write_address(comp, TMC_RWP, TMC_RWPHI, buffer->dma);
 	cst_cs_write(comp, TMC_STS, 0);
 }
 

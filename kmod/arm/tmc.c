@@ -79,13 +79,18 @@ static int tmc_flush(struct cst_component *comp, struct cst_error *err)
 
 static int tmc_flush_and_stop(struct cst_component *comp, struct cst_error *err)
 {
+	int ret;
+
 	if (cst_tmc_stopped(comp))
 		return 0;
 	/* The stop must be enabled by a write before the one that flushes. */
 	cst_cs_set(comp, TMC_FFCR,
 		   (cst_cs_read(comp, TMC_FFCR) & ~TMC_FFCR_FLUSHMAN) |
 			   TMC_FFCR_STOPONFL);
-	return tmc_flush(comp, err) ?: cst_tmc_wait_ready(comp, err);
+	ret = tmc_flush(comp, err);
+	if (ret)
+		return ret;
+	return cst_tmc_wait_ready(comp, err);
 }
 
 /* Clearing TraceCaptEn stops a TMC whose flush hangs, if less tidily. */

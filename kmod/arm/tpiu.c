@@ -49,8 +49,8 @@ static int tpiu_claim(struct cst_component *comp, struct cst_error *err)
 }
 
 /* Continuous formatting needs no TRACECTL pin. */
-static int port_start(struct cst_component *comp, struct cst_buffer *buffer,
-		      enum cst_mode mode, struct cst_error *err)
+static int tpiu_port_start(struct cst_component *comp, struct cst_buffer *buffer,
+			   enum cst_mode mode, struct cst_error *err)
 {
 	u32 sizes = cst_cs_read(comp, TPIU_SUPPORTED_SIZES);
 	u32 width = cst_property(comp, CST_PROPERTY_PORT_WIDTH, 0);
@@ -66,15 +66,15 @@ static int port_start(struct cst_component *comp, struct cst_buffer *buffer,
 			   "the port to start (FFSR.FtStopped)", err);
 }
 
-static int port_stop(struct cst_component *comp, struct cst_buffer *buffer,
-		     struct cst_contents *contents, struct cst_error *err)
+static int tpiu_port_stop(struct cst_component *comp, struct cst_buffer *buffer,
+			  struct cst_contents *contents, struct cst_error *err)
 {
 	return tpiu_stop(comp, err);
 }
 
 static const struct cst_sink_ops tpiu_sink_ops = {
-	.start = port_start,
-	.stop = port_stop,
+	.start = tpiu_port_start,
+	.stop = tpiu_port_stop,
 };
 
 const struct cst_driver cst_tpiu_driver = {

@@ -15,7 +15,7 @@ struct call {
 	int ret;
 };
 
-static void call_here(void *data)
+static void component_call_here(void *data)
 {
 	struct call *call = data;
 
@@ -29,11 +29,13 @@ int cst_component_call(struct cst_component *comp,
 		       void *arg, struct cst_error *err)
 {
 	struct call call = { .comp = comp, .fn = fn, .arg = arg, .err = err };
+	int ret;
 
 	if (comp->desc.cpu < 0)
 		return fn(comp, arg, err);
-	return smp_call_function_single(comp->desc.cpu, call_here, &call, true) ?:
-		       call.ret;
+	ret = smp_call_function_single(comp->desc.cpu, component_call_here,
+				       &call, true);
+	return ret ? ret : call.ret;
 }
 
 int cst_component_power_on(struct cst_component *comp, struct cst_error *err)
@@ -61,14 +63,14 @@ void cst_component_power_off(struct cst_component *comp)
 	cst_supplies_off(comp);
 }
 
-static int do_probe(struct cst_component *comp, void *unused,
-		    struct cst_error *err)
+static int component_probe_here(struct cst_component *comp, void *unused,
+				struct cst_error *err)
 {
 	return comp->driver->probe(comp, err);
 }
 
 /* Each time, as a component can die, and a warm reset can take its clock. */
-static int bring_up(struct cst_component *comp, struct cst_error *err)
+static int component_bring_up(struct cst_component *comp, struct cst_error *err)
 {
 	int ret;
 
@@ -78,7 +80,7 @@ static int bring_up(struct cst_component *comp, struct cst_error *err)
 	ret = cst_component_power_on(comp, err);
 	if (ret)
 		return ret;
-	ret = cst_component_call(comp, do_probe, NULL, err);
+	ret = cst_component_call(comp, component_probe_here, NULL, err);
 	if (!ret && comp->driver->start)
 		ret = comp->driver->start(comp, err);
 	if (ret)
@@ -86,12 +88,12 @@ static int bring_up(struct cst_component *comp, struct cst_error *err)
 	return ret;
 }
 
-static int get_one(struct cst_component *comp, struct cst_error *err)
+static int component_get_one(struct cst_component *comp, struct cst_error *err)
 {
 	int ret = 0;
 
 	if (comp->driver->probe && !comp->power_users)
-		ret = bring_up(comp, err);
+		ret = component_bring_up(comp, err);
 	comp->desc.status &= ~(CST_STATUS_VERIFIED | CST_STATUS_FAILED);
 	comp->desc.status |= ret ? CST_STATUS_FAILED : CST_STATUS_VERIFIED;
 	if (!ret)
@@ -99,7 +101,7 @@ static int get_one(struct cst_component *comp, struct cst_error *err)
 	return ret;
 }
 
-static void put_one(struct cst_component *comp)
+static void component_put_one(struct cst_component *comp)
 {
 	if (!comp || --comp->power_users || !comp->driver->probe)
 		return;
@@ -114,22 +116,22 @@ static void put_one(struct cst_component *comp)
  */
 int cst_component_get(struct cst_component *comp, struct cst_error *err)
 {
-	int ret = comp->parent ? get_one(comp->parent, err) : 0;
+	int ret = comp->parent ? component_get_one(comp->parent, err) : 0;
 
 	lockdep_assert_held(&cst_lock);
 	if (ret)
 		return ret;
-	ret = get_one(comp, err);
+	ret = component_get_one(comp, err);
 	if (ret)
-		put_one(comp->parent);
+		component_put_one(comp->parent);
 	return ret;
 }
 
 void cst_component_put(struct cst_component *comp)
 {
 	lockdep_assert_held(&cst_lock);
-	put_one(comp);
-	put_one(comp->parent);
+	component_put_one(comp);
+	component_put_one(comp->parent);
 }
 
 /* For a look at the ID registers alone. */
@@ -142,8 +144,8 @@ int cst_component_verify(struct cst_component *comp, struct cst_error *err)
 	return ret;
 }
 
-static int do_claim(struct cst_component *comp, void *unused,
-		    struct cst_error *err)
+static int component_claim_here(struct cst_component *comp, void *unused,
+				struct cst_error *err)
 {
 	return comp->driver->claim ? comp->driver->claim(comp, err) : 0;
 }
@@ -154,24 +156,25 @@ int cst_component_acquire(struct cst_component *comp, struct cst_session *owner,
 {
 	int ret;
 
-	if (comp->owner)
+	if (comp->acquired)
 		return cst_fail(err, CST_CAUSE_IN_USE, comp,
 				"another cst session is using it");
 	ret = cst_component_get(comp, err);
 	if (ret)
 		return ret;
-	ret = cst_component_call(comp, do_claim, NULL, err);
+	ret = cst_component_call(comp, component_claim_here, NULL, err);
 	if (ret) {
 		cst_component_put(comp);
 		return ret;
 	}
+	comp->acquired = true;
 	comp->owner = owner;
 	comp->desc.status |= CST_STATUS_IN_USE;
 	return 0;
 }
 
-static int do_release(struct cst_component *comp, void *unused,
-		      struct cst_error *err)
+static int component_release_here(struct cst_component *comp, void *unused,
+				  struct cst_error *err)
 {
 	comp->driver->release(comp);
 	return 0;
@@ -180,8 +183,9 @@ static int do_release(struct cst_component *comp, void *unused,
 void cst_component_release(struct cst_component *comp)
 {
 	if (comp->driver->release)
-		cst_component_call(comp, do_release, NULL, NULL);
+		cst_component_call(comp, component_release_here, NULL, NULL);
 	cst_component_put(comp);
+	comp->acquired = false;
 	comp->owner = NULL;
 	comp->awaits_trigger = false;
 	comp->desc.status &= ~CST_STATUS_IN_USE;

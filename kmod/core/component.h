@@ -255,6 +255,8 @@ struct cst_component {
 	u32 outputs;
 	/* Under cst_lock. */
 	struct cst_session *owner;
+	/* Also true without an owner, while the doctor has claimed it. */
+	bool acquired;
 	unsigned int power_users;
 	/* Whether the last claim found the tag of software that is gone. */
 	bool recovered;

@@ -8,7 +8,7 @@
 	for ((piece) = (field)->pieces; \
 	     (piece) < (field)->pieces + (field)->nr_pieces; (piece)++)
 
-static unsigned int piece_width(const struct cst_piece *piece)
+static unsigned int field_piece_width(const struct cst_piece *piece)
 {
 	return piece->msb - piece->lsb + 1;
 }
@@ -19,7 +19,7 @@ unsigned int cst_field_width(const struct cst_field_desc *field)
 	unsigned int width = 0;
 
 	for_each_piece(piece, field)
-		width += piece_width(piece);
+		width += field_piece_width(piece);
 	return width;
 }
 
@@ -87,7 +87,8 @@ const struct cst_field_desc *cst_field_require(const struct cst_component *comp,
 	return NULL;
 }
 
-static void invert(const struct cst_field_desc *field, unsigned long *value)
+static void field_invert(const struct cst_field_desc *field,
+			 unsigned long *value)
 {
 	unsigned int bit;
 
@@ -109,7 +110,7 @@ void cst_field_get(struct cst_component *comp,
 		for (bit = piece->lsb; bit <= piece->msb; bit++)
 			__assign_bit(at++, value, reg & BIT(bit));
 	}
-	invert(field, value);
+	field_invert(field, value);
 }
 
 void cst_field_set(struct cst_component *comp,
@@ -122,7 +123,7 @@ void cst_field_set(struct cst_component *comp,
 	unsigned long reg;
 
 	bitmap_copy(stored, value, CST_FIELD_BITS);
-	invert(field, stored);
+	field_invert(field, stored);
 	for_each_piece(piece, field) {
 		reg = readl_relaxed(comp->regs + piece->index);
 		for (bit = piece->lsb; bit <= piece->msb; bit++)

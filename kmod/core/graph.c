@@ -35,7 +35,7 @@ struct cst_component *cst_graph_find(struct cst_topology *topo, const char *name
 	return NULL;
 }
 
-static int check_address(struct cst_component *comp, struct cst_error *err)
+static int graph_check_address(struct cst_component *comp, struct cst_error *err)
 {
 	u64 address = comp->desc.address;
 
@@ -59,7 +59,7 @@ static int check_address(struct cst_component *comp, struct cst_error *err)
 	return 0;
 }
 
-static int check_cpu(struct cst_component *comp, struct cst_error *err)
+static int graph_check_cpu(struct cst_component *comp, struct cst_error *err)
 {
 	bool has_cpu = comp->driver->source ||
 		       comp->desc.kind == CST_KIND_SYSREG_ETM;
@@ -73,8 +73,8 @@ static int check_cpu(struct cst_component *comp, struct cst_error *err)
 	return 0;
 }
 
-static int check_unique(struct cst_topology *topo, struct cst_component *comp,
-			struct cst_error *err)
+static int graph_check_unique(struct cst_topology *topo,
+			      struct cst_component *comp, struct cst_error *err)
 {
 	const struct cst_component_desc *desc = &comp->desc;
 	const struct cst_component *other;
@@ -95,8 +95,9 @@ static int check_unique(struct cst_topology *topo, struct cst_component *comp,
 	return 0;
 }
 
-static int check_component(struct cst_topology *topo,
-			   struct cst_component *comp, struct cst_error *err)
+static int graph_check_component(struct cst_topology *topo,
+				 struct cst_component *comp,
+				 struct cst_error *err)
 {
 	int ret;
 
@@ -109,18 +110,18 @@ static int check_component(struct cst_topology *topo,
 	if (!comp->driver)
 		return cst_fail(err, CST_CAUSE_REQUEST, comp, "unknown kind %u",
 				comp->desc.kind);
-	ret = check_address(comp, err);
+	ret = graph_check_address(comp, err);
 	if (ret)
 		return ret;
-	ret = check_cpu(comp, err);
+	ret = graph_check_cpu(comp, err);
 	if (ret)
 		return ret;
-	return check_unique(topo, comp, err);
+	return graph_check_unique(topo, comp, err);
 }
 
-static int use_port(struct cst_component *comp, const char *direction,
-		    unsigned int port, unsigned int nr_ports, u32 *used,
-		    bool shared, struct cst_error *err)
+static int graph_use_port(struct cst_component *comp, const char *direction,
+			  unsigned int port, unsigned int nr_ports, u32 *used,
+			  bool shared, struct cst_error *err)
 {
 	if (port >= nr_ports)
 		return cst_fail(err, CST_CAUSE_REQUEST, comp,
@@ -133,10 +134,12 @@ static int use_port(struct cst_component *comp, const char *direction,
 	return 0;
 }
 
-static int check_link(struct cst_topology *topo,
-		      const struct cst_link_desc *link, struct cst_error *err)
+static int graph_check_link(struct cst_topology *topo,
+			    const struct cst_link_desc *link,
+			    struct cst_error *err)
 {
 	struct cst_component *from, *to;
+	int ret;
 
 	if (max(link->from, link->to) >= topo->nr_components)
 		return cst_fail(err, CST_CAUSE_REQUEST, NULL,
@@ -148,15 +151,18 @@ static int check_link(struct cst_topology *topo,
 		from->parent = to;
 		from->parent_port = link->to_port;
 	}
-	return use_port(from, "output", link->from_port, from->driver->nr_outputs, &from->outputs, false, err) ?:
-		       use_port(to, "input", link->to_port,
-				to->driver->nr_inputs, &to->inputs,
-				!from->parent, err);
+	ret = graph_use_port(from, "output", link->from_port,
+			     from->driver->nr_outputs, &from->outputs, false,
+			     err);
+	if (ret)
+		return ret;
+	return graph_use_port(to, "input", link->to_port, to->driver->nr_inputs,
+			      &to->inputs, !from->parent, err);
 }
 
 /* Sets the bit of every component that a marked one feeds, however far. */
-static void mark_downstream(const struct cst_topology *topo,
-			    unsigned long *marks)
+static void graph_mark_downstream(const struct cst_topology *topo,
+				  unsigned long *marks)
 {
 	const struct cst_link_desc *link;
 	bool grown;
@@ -182,7 +188,7 @@ void cst_graph_mark_fed(const struct cst_topology *topo,
 		if (comp->driver->source &&
 		    (!cpus || cst_cpu_in(comp->desc.cpu, cpus)))
 			__set_bit(comp - topo->components, marks);
-	mark_downstream(topo, marks);
+	graph_mark_downstream(topo, marks);
 }
 
 /* Whether any component that is wired so to the CTI at @index is in @among. */
@@ -230,8 +236,8 @@ bool cst_graph_asleep(struct cst_topology *topo,
 	return !bitmap_empty(asleep, CST_MAX_COMPONENTS);
 }
 
-static int check_no_cycle(struct cst_topology *topo, unsigned int index,
-			  struct cst_error *err)
+static int graph_check_no_cycle(struct cst_topology *topo, unsigned int index,
+				struct cst_error *err)
 {
 	DECLARE_BITMAP(marks, CST_MAX_COMPONENTS) = {};
 	unsigned int i;
@@ -239,7 +245,7 @@ static int check_no_cycle(struct cst_topology *topo, unsigned int index,
 	for (i = 0; i < topo->nr_links; i++)
 		if (topo->links[i].from == index)
 			__set_bit(topo->links[i].to, marks);
-	mark_downstream(topo, marks);
+	graph_mark_downstream(topo, marks);
 	if (test_bit(index, marks))
 		return cst_fail(err, CST_CAUSE_REQUEST, &topo->components[index],
 				"its links lead back to it");
@@ -247,7 +253,7 @@ static int check_no_cycle(struct cst_topology *topo, unsigned int index,
 }
 
 /* Sessions can share a port, so each parent keeps one trace ID of its own. */
-static int check_parents(struct cst_topology *topo, struct cst_error *err)
+static int graph_check_parents(struct cst_topology *topo, struct cst_error *err)
 {
 	u8 trace_id = FIRST_PARENT_ID;
 	struct cst_component *comp;
@@ -275,10 +281,12 @@ int cst_graph_check(struct cst_topology *topo, struct cst_error *err)
 	int ret = 0;
 
 	for (i = 0; !ret && i < topo->nr_components; i++)
-		ret = check_component(topo, &topo->components[i], err);
+		ret = graph_check_component(topo, &topo->components[i], err);
 	for (i = 0; !ret && i < topo->nr_links; i++)
-		ret = check_link(topo, &topo->links[i], err);
+		ret = graph_check_link(topo, &topo->links[i], err);
 	for (i = 0; !ret && i < topo->nr_components; i++)
-		ret = check_no_cycle(topo, i, err);
-	return ret ?: check_parents(topo, err);
+		ret = graph_check_no_cycle(topo, i, err);
+	if (ret)
+		return ret;
+	return graph_check_parents(topo, err);
 }

@@ -39,8 +39,8 @@ static_assert(sizeof(struct cst_filters_args) == 40);
 static_assert(sizeof(struct cst_ring_control) == 40);
 static_assert(sizeof(struct cst_record) == 64);
 
-static int args_read(const struct cst_ioctl *op, union cst_args *args,
-		     void __user *from, u32 size)
+static int ioctl_args_read(const struct cst_ioctl *op, union cst_args *args,
+			   void __user *from, u32 size)
 {
 	int ret;
 
@@ -60,8 +60,8 @@ struct call {
 	struct cst_error err;
 };
 
-static int reply(const struct cst_ioctl *op, struct call *call,
-		 void __user *user, int ret)
+static int ioctl_reply(const struct cst_ioctl *op, struct call *call,
+		       void __user *user, int ret)
 {
 	struct cst_header *header = &call->args.header;
 
@@ -76,15 +76,17 @@ static int reply(const struct cst_ioctl *op, struct call *call,
 }
 
 /* The descriptor comes last, as it cannot be taken back. */
-static int run_open(const struct cst_ioctl *op, void *object, struct call *call,
-		    void __user *user)
+static int ioctl_run_open(const struct cst_ioctl *op, void *object,
+			  struct call *call, void __user *user)
 {
 	struct file *file = op->open(object, &call->args, &call->err);
 	int fd;
 
 	if (IS_ERR(file))
-		return reply(op, call, user, PTR_ERR(file));
-	fd = reply(op, call, user, 0) ?: get_unused_fd_flags(O_CLOEXEC);
+		return ioctl_reply(op, call, user, PTR_ERR(file));
+	fd = ioctl_reply(op, call, user, 0);
+	if (!fd)
+		fd = get_unused_fd_flags(O_CLOEXEC);
 	if (fd < 0)
 		fput(file);
 	else
@@ -92,8 +94,8 @@ static int run_open(const struct cst_ioctl *op, void *object, struct call *call,
 	return fd;
 }
 
-static int run(const struct cst_ioctl *op, void *object, struct call *call,
-	       void __user *user)
+static int ioctl_run(const struct cst_ioctl *op, void *object,
+		     struct call *call, void __user *user)
 {
 	struct cst_header *header = &call->args.header;
 	u32 size;
@@ -101,18 +103,19 @@ static int run(const struct cst_ioctl *op, void *object, struct call *call,
 
 	if (get_user(size, (u32 __user *)user))
 		return -EFAULT;
-	ret = args_read(op, &call->args, user, size);
+	ret = ioctl_args_read(op, &call->args, user, size);
 	if (ret)
 		return ret;
 
 	if (header->flags & ~op->flags) {
 		ret = cst_fail(&call->err, CST_CAUSE_REQUEST, NULL,
 			       "unknown flags %#x", header->flags & ~op->flags);
-		return reply(op, call, user, ret);
+		return ioctl_reply(op, call, user, ret);
 	}
 	if (op->open)
-		return run_open(op, object, call, user);
-	return reply(op, call, user, op->run(object, &call->args, &call->err));
+		return ioctl_run_open(op, object, call, user);
+	return ioctl_reply(op, call, user,
+			   op->run(object, &call->args, &call->err));
 }
 
 long cst_ioctl_dispatch(const struct cst_ioctl *table, void *object,
@@ -129,13 +132,13 @@ long cst_ioctl_dispatch(const struct cst_ioctl *table, void *object,
 	call = kzalloc(sizeof(*call), GFP_KERNEL);
 	if (!call)
 		return -ENOMEM;
-	ret = run(op, object, call, (void __user *)arg);
+	ret = ioctl_run(op, object, call, (void __user *)arg);
 	kfree(call);
 	return ret;
 }
 
-static int array_check(const struct cst_array *array, size_t bytes,
-		       struct cst_error *err)
+static int ioctl_array_check(const struct cst_array *array, size_t bytes,
+			     struct cst_error *err)
 {
 	if (array->element_bytes >= bytes &&
 	    array->element_bytes <= MAX_STRUCT_BYTES)
@@ -145,8 +148,8 @@ static int array_check(const struct cst_array *array, size_t bytes,
 			array->element_bytes, bytes);
 }
 
-static void __user *array_element(const struct cst_array *array,
-				  unsigned int index)
+static void __user *ioctl_array_element(const struct cst_array *array,
+					unsigned int index)
 {
 	return u64_to_user_ptr(array->pointer) + index * array->element_bytes;
 }
@@ -154,11 +157,12 @@ static void __user *array_element(const struct cst_array *array,
 int cst_array_read(const struct cst_array *array, unsigned int index,
 		   void *element, size_t bytes, struct cst_error *err)
 {
-	int ret = array_check(array, bytes, err);
+	int ret = ioctl_array_check(array, bytes, err);
 
 	if (ret)
 		return ret;
-	return copy_struct_from_user(element, bytes, array_element(array, index),
+	return copy_struct_from_user(element, bytes,
+				     ioctl_array_element(array, index),
 				     array->element_bytes);
 }
 
@@ -187,13 +191,13 @@ int cst_array_export(struct cst_array *array, const void *elements,
 		     unsigned int count, size_t bytes, struct cst_error *err)
 {
 	unsigned int i, fitting = min(count, array->count);
-	int ret = fitting ? array_check(array, bytes, err) : 0;
+	int ret = fitting ? ioctl_array_check(array, bytes, err) : 0;
 	void __user *to;
 
 	if (ret)
 		return ret;
 	for (i = 0; i < fitting; i++) {
-		to = array_element(array, i);
+		to = ioctl_array_element(array, i);
 		if (copy_to_user(to, elements + i * bytes, bytes) ||
 		    clear_user(to + bytes, array->element_bytes - bytes))
 			return -EFAULT;

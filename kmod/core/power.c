@@ -22,7 +22,7 @@ struct cpu_hold {
 
 static DEFINE_PER_CPU(struct cpu_hold, cpu_holds);
 
-static void wake(void *unused)
+static void power_wake(void *unused)
 {
 }
 
@@ -38,7 +38,7 @@ int cst_cpu_hold(unsigned int cpu)
 		if (ret < 0)
 			return ret;
 		/* The limit counts from the CPU's next choice of idle state. */
-		smp_call_function_single(cpu, wake, NULL, true);
+		smp_call_function_single(cpu, power_wake, NULL, true);
 	}
 	WRITE_ONCE(hold->count, hold->count + 1);
 	return 0;
@@ -75,14 +75,19 @@ int cst_cpus_hold(struct cpumask *cpus)
 	return ret;
 }
 
-/* The same for every CPU. The set lasts while cst_lock is held. */
+/*
+ * Under cst_lock, so one is enough. It is not allocated, since clearing the topology needs
+ * it, and that must not fail when the module is unloaded.
+ */
+static struct cpumask all_held;
+
+/* The same for every CPU. The caller releases *@held before it drops cst_lock. */
 int cst_cpus_hold_all(const struct cpumask **held)
 {
-	static struct cpumask cpus;
-
-	cpumask_copy(&cpus, cpu_possible_mask);
-	*held = &cpus;
-	return cst_cpus_hold(&cpus);
+	lockdep_assert_held(&cst_lock);
+	cpumask_copy(&all_held, cpu_possible_mask);
+	*held = &all_held;
+	return cst_cpus_hold(&all_held);
 }
 
 void cst_cpus_release(const struct cpumask *cpus)

@@ -12,29 +12,30 @@
 	     (property) < (topo)->properties + (topo)->nr_properties; \
 	     (property)++)
 
-static bool names_node(const struct cst_property_desc *desc)
+static bool property_names_node(const struct cst_property_desc *desc)
 {
 	return desc->key == CST_PROPERTY_POWER_CLOCK ||
 	       desc->key == CST_PROPERTY_CLOCK_NODE;
 }
 
-static bool names_component(const struct cst_property_desc *desc)
+static bool property_names_component(const struct cst_property_desc *desc)
 {
 	return desc->key == CST_PROPERTY_CTI_EVENT ||
 	       desc->key == CST_PROPERTY_CTI_FLUSH;
 }
 
-static bool name_valid(struct cst_topology *topo,
-		       const struct cst_property_desc *desc)
+static bool property_name_valid(struct cst_topology *topo,
+				const struct cst_property_desc *desc)
 {
-	if (names_component(desc))
+	if (property_names_component(desc))
 		return topo->components[desc->component].driver->cti &&
 		       cst_name_valid(desc->node) &&
 		       cst_graph_find(topo, desc->node);
-	return names_node(desc) ? cst_name_valid(desc->node) : !desc->node[0];
+	return property_names_node(desc) ? cst_name_valid(desc->node) :
+					   !desc->node[0];
 }
 
-static bool value_valid(const struct cst_property_desc *desc)
+static bool property_value_valid(const struct cst_property_desc *desc)
 {
 	switch (desc->key) {
 	case CST_PROPERTY_POWER_CLOCK:
@@ -79,7 +80,8 @@ int cst_properties_check(struct cst_topology *topo, struct cst_error *err)
 				err, CST_CAUSE_REQUEST, NULL,
 				"a property names component %u, which does not exist",
 				desc->component);
-		if (!value_valid(desc) || !name_valid(topo, desc))
+		if (!property_value_valid(desc) ||
+		    !property_name_valid(topo, desc))
 			return cst_fail(
 				err, CST_CAUSE_REQUEST,
 				&topo->components[desc->component],
@@ -89,21 +91,21 @@ int cst_properties_check(struct cst_topology *topo, struct cst_error *err)
 	return 0;
 }
 
-static bool belongs(const struct cst_property *property,
-		    const struct cst_component *comp)
+static bool property_belongs(const struct cst_property *property,
+			     const struct cst_component *comp)
 {
 	return comp && &comp->topo->components[property->desc.component] == comp;
 }
 
 /* The component's own property with one of the @keys, or else its parent's. */
-static const struct cst_property_desc *find(const struct cst_component *comp,
-					    unsigned long keys)
+static const struct cst_property_desc *
+property_find(const struct cst_component *comp, unsigned long keys)
 {
 	const struct cst_property *property;
 
 	for (; comp; comp = comp->parent)
 		for_each_property(property, comp->topo)
-			if (belongs(property, comp) &&
+			if (property_belongs(property, comp) &&
 			    (keys & BIT(property->desc.key)))
 				return &property->desc;
 	return NULL;
@@ -112,7 +114,7 @@ static const struct cst_property_desc *find(const struct cst_component *comp,
 u64 cst_property(const struct cst_component *comp, enum cst_property_key key,
 		 u64 otherwise)
 {
-	const struct cst_property_desc *desc = find(comp, BIT(key));
+	const struct cst_property_desc *desc = property_find(comp, BIT(key));
 
 	return desc ? desc->value : otherwise;
 }
@@ -147,7 +149,7 @@ static struct device_node *clock_provider_find(const char *name)
 }
 
 /* A provider would take a missing index for 0, and so turn on some other clock. */
-static struct clk *node_clock(const struct cst_property_desc *desc)
+static struct clk *property_node_clock(const struct cst_property_desc *desc)
 {
 	struct of_phandle_args spec = {
 		.np = clock_provider_find(desc->node),
@@ -170,9 +172,9 @@ static struct clk *node_clock(const struct cst_property_desc *desc)
 u64 cst_component_clock_hz(const struct cst_component *comp)
 {
 	const struct cst_property_desc *desc =
-		find(comp, BIT(CST_PROPERTY_CLOCK_HZ) |
-				   BIT(CST_PROPERTY_CLOCK_TISCI) |
-				   BIT(CST_PROPERTY_CLOCK_NODE));
+		property_find(comp, BIT(CST_PROPERTY_CLOCK_HZ) |
+					    BIT(CST_PROPERTY_CLOCK_TISCI) |
+					    BIT(CST_PROPERTY_CLOCK_NODE));
 	struct clk *clk;
 	u64 hz;
 
@@ -183,7 +185,7 @@ u64 cst_component_clock_hz(const struct cst_component *comp)
 	if (desc->key == CST_PROPERTY_CLOCK_TISCI)
 		return cst_tisci_clock_hz(upper_32_bits(desc->value),
 					  lower_32_bits(desc->value));
-	clk = node_clock(desc);
+	clk = property_node_clock(desc);
 	if (IS_ERR(clk))
 		return 0;
 	hz = clk_get_rate(clk);
@@ -193,7 +195,7 @@ u64 cst_component_clock_hz(const struct cst_component *comp)
 
 static int clock_on(struct cst_property *property)
 {
-	struct clk *clk = node_clock(&property->desc);
+	struct clk *clk = property_node_clock(&property->desc);
 	int ret;
 
 	if (IS_ERR(clk))
@@ -240,7 +242,7 @@ static void supply_off(struct cst_property *property, bool leave_on)
 static void supplies_off(struct cst_component *comp, unsigned int end)
 {
 	while (end--)
-		if (belongs(&comp->topo->properties[end], comp))
+		if (property_belongs(&comp->topo->properties[end], comp))
 			supply_off(&comp->topo->properties[end], comp->leave_on);
 	comp->leave_on = false;
 }
@@ -252,8 +254,9 @@ int cst_supplies_on(struct cst_component *comp, struct cst_error *err)
 	int ret;
 
 	for_each_property(property, comp->topo) {
-		ret = belongs(property, comp) ? supply_on(comp, property, err) :
-						0;
+		ret = property_belongs(property, comp) ?
+			      supply_on(comp, property, err) :
+			      0;
 		if (ret) {
 			supplies_off(comp, property - comp->topo->properties);
 			return ret;

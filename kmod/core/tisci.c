@@ -26,7 +26,7 @@ static LIST_HEAD(requests);
 #if IS_ENABLED(CONFIG_TI_SCI_PROTOCOL)
 /* A handle is given to a child of the firmware's node. */
 static const struct ti_sci_handle *
-handle_through(const struct ti_sci_handle *(*get)(struct device *))
+tisci_handle_through(const struct ti_sci_handle *(*get)(struct device *))
 {
 	struct device_node *node =
 		of_find_compatible_node(NULL, NULL, "ti,sci-pm-domain");
@@ -40,17 +40,17 @@ handle_through(const struct ti_sci_handle *(*get)(struct device *))
 }
 
 /* Looked up at run time, so that other boards need not load TI's module. */
-static const struct ti_sci_handle *handle_get(void)
+static const struct ti_sci_handle *tisci_handle_get(void)
 {
 	typeof(&ti_sci_get_handle) get = symbol_get(ti_sci_get_handle);
-	const struct ti_sci_handle *sci = get ? handle_through(get) : NULL;
+	const struct ti_sci_handle *sci = get ? tisci_handle_through(get) : NULL;
 
 	if (get && !sci)
 		symbol_put(ti_sci_get_handle);
 	return sci;
 }
 
-static void handle_put(const struct ti_sci_handle *sci)
+static void tisci_handle_put(const struct ti_sci_handle *sci)
 {
 	typeof(&ti_sci_put_handle) put = symbol_get(ti_sci_put_handle);
 
@@ -61,17 +61,17 @@ static void handle_put(const struct ti_sci_handle *sci)
 	symbol_put(ti_sci_get_handle);
 }
 #else
-static const struct ti_sci_handle *handle_get(void)
+static const struct ti_sci_handle *tisci_handle_get(void)
 {
 	return NULL;
 }
 
-static void handle_put(const struct ti_sci_handle *sci)
+static void tisci_handle_put(const struct ti_sci_handle *sci)
 {
 }
 #endif
 
-static struct request *request_find(u32 id)
+static struct request *tisci_request_find(u32 id)
 {
 	struct request *request;
 
@@ -81,10 +81,10 @@ static struct request *request_find(u32 id)
 	return NULL;
 }
 
-static int request_send(struct request *request, struct cst_component *comp,
-			struct cst_error *err)
+static int tisci_request_send(struct request *request,
+			      struct cst_component *comp, struct cst_error *err)
 {
-	const struct ti_sci_handle *sci = handle_get();
+	const struct ti_sci_handle *sci = tisci_handle_get();
 	bool is_on;
 	int ret;
 
@@ -98,7 +98,7 @@ static int request_send(struct request *request, struct cst_component *comp,
 	/* One that was on for others may go off with Linux's request, so that stays. */
 	request->was_on |= !ret && is_on;
 	if (ret) {
-		handle_put(sci);
+		tisci_handle_put(sci);
 		return cst_fail(err, CST_CAUSE_FIRMWARE, comp,
 				"firmware refuses to turn on TISCI device %u (%pe)",
 				request->id, ERR_PTR(ret));
@@ -109,7 +109,7 @@ static int request_send(struct request *request, struct cst_component *comp,
 
 int cst_tisci_get(struct cst_component *comp, u32 id, struct cst_error *err)
 {
-	struct request *request = request_find(id);
+	struct request *request = tisci_request_find(id);
 	int ret;
 
 	if (!request) {
@@ -117,7 +117,7 @@ int cst_tisci_get(struct cst_component *comp, u32 id, struct cst_error *err)
 		if (!request)
 			return -ENOMEM;
 		request->id = id;
-		ret = request_send(request, comp, err);
+		ret = tisci_request_send(request, comp, err);
 		if (ret) {
 			kfree(request);
 			return ret;
@@ -130,27 +130,27 @@ int cst_tisci_get(struct cst_component *comp, u32 id, struct cst_error *err)
 
 void cst_tisci_put(u32 id, bool leave_on)
 {
-	struct request *request = request_find(id);
+	struct request *request = tisci_request_find(id);
 
 	request->was_on |= leave_on;
 	if (--request->users)
 		return;
 	if (!request->was_on)
 		request->sci->ops.dev_ops.put_device(request->sci, id);
-	handle_put(request->sci);
+	tisci_handle_put(request->sci);
 	list_del(&request->entry);
 	kfree(request);
 }
 
 u64 cst_tisci_clock_hz(u32 id, u32 clock)
 {
-	const struct ti_sci_handle *sci = handle_get();
+	const struct ti_sci_handle *sci = tisci_handle_get();
 	u64 hz;
 
 	if (!sci)
 		return 0;
 	if (sci->ops.clk_ops.get_freq(sci, id, clock, &hz))
 		hz = 0;
-	handle_put(sci);
+	tisci_handle_put(sci);
 	return hz;
 }

@@ -28,8 +28,8 @@ static int area_init(struct cst_area *area, unsigned int nr_segments)
 	return 0;
 }
 
-static bool block_alloc(struct cst_buffer *buffer, struct device *dev,
-			size_t bytes)
+static bool area_block_alloc(struct cst_buffer *buffer, struct device *dev,
+			     size_t bytes)
 {
 	buffer->pages = dma_alloc_pages(dev, PAGE_ALIGN(bytes), &buffer->dma,
 					DMA_BIDIRECTIONAL,
@@ -50,7 +50,7 @@ static bool block_alloc(struct cst_buffer *buffer, struct device *dev,
 	return true;
 }
 
-static void block_free(struct cst_buffer *buffer)
+static void area_block_free(struct cst_buffer *buffer)
 {
 	if (buffer->pages)
 		dma_free_pages(buffer->dev, PAGE_ALIGN(buffer->bytes),
@@ -60,22 +60,22 @@ static void block_free(struct cst_buffer *buffer)
 void cst_area_free(struct cst_area *area)
 {
 	while (area->nr_segments)
-		block_free(&area->segments[--area->nr_segments].buffer);
+		area_block_free(&area->segments[--area->nr_segments].buffer);
 	kvfree(area->segments);
 	vfree(area->memory);
 	*area = (struct cst_area){};
 }
 
 /* Finds by trying, to within a sixteenth, the largest block below @too_large. */
-static size_t largest_block(struct device *dev, size_t too_large)
+static size_t area_largest_block(struct device *dev, size_t too_large)
 {
 	struct cst_buffer trial;
 	size_t middle, fits = 0;
 
 	while (too_large - fits > max_t(size_t, fits / 16, PAGE_SIZE)) {
 		middle = PAGE_ALIGN(fits + (too_large - fits) / 2);
-		if (block_alloc(&trial, dev, middle)) {
-			block_free(&trial);
+		if (area_block_alloc(&trial, dev, middle)) {
+			area_block_free(&trial);
 			fits = middle;
 		} else {
 			too_large = middle;
@@ -84,23 +84,23 @@ static size_t largest_block(struct device *dev, size_t too_large)
 	return fits;
 }
 
-static int alloc_contiguous(struct cst_area *area, struct cst_component *sink,
-			    struct device *dev, size_t bytes,
-			    struct cst_error *err)
+static int area_alloc_contiguous(struct cst_area *area,
+				 struct cst_component *sink, struct device *dev,
+				 size_t bytes, struct cst_error *err)
 {
 	int ret = area_init(area, 1);
 
-	if (ret || block_alloc(&area->segments->buffer, dev, bytes))
+	if (ret || area_block_alloc(&area->segments->buffer, dev, bytes))
 		return ret;
 	return cst_fail(
 		err, CST_CAUSE_MEMORY, sink,
 		"no %zu KiB of contiguous memory for its buffer; the most is %zu KiB, but a stream can have more",
-		bytes / SZ_1K, largest_block(dev, bytes) / SZ_1K);
+		bytes / SZ_1K, area_largest_block(dev, bytes) / SZ_1K);
 }
 
 /* Returns how many of the @bytes it got. If that is not all, it keeps none. */
-static size_t alloc_blocks(struct cst_area *area, struct device *dev,
-			   size_t bytes, size_t block)
+static size_t area_alloc_blocks(struct cst_area *area, struct device *dev,
+				size_t bytes, size_t block)
 {
 	unsigned int i;
 
@@ -108,7 +108,7 @@ static size_t alloc_blocks(struct cst_area *area, struct device *dev,
 		return 0;
 	area->stride = PAGE_ALIGN(block);
 	for (i = 0; i < area->nr_segments; i++) {
-		if (!block_alloc(&area->segments[i].buffer, dev, block)) {
+		if (!area_block_alloc(&area->segments[i].buffer, dev, block)) {
 			cst_area_free(area);
 			return i * block;
 		}
@@ -116,8 +116,9 @@ static size_t alloc_blocks(struct cst_area *area, struct device *dev,
 	return bytes;
 }
 
-static int alloc_stream(struct cst_area *area, struct cst_component *sink,
-			struct device *dev, size_t bytes, struct cst_error *err)
+static int area_alloc_stream(struct cst_area *area, struct cst_component *sink,
+			     struct device *dev, size_t bytes,
+			     struct cst_error *err)
 {
 	/* The rest of the system needs some memory too. */
 	u64 most =
@@ -129,7 +130,7 @@ static int alloc_stream(struct cst_area *area, struct cst_component *sink,
 		block = bytes / 2;
 	if (bytes <= most) {
 		do {
-			most = alloc_blocks(area, dev, bytes, block);
+			most = area_alloc_blocks(area, dev, bytes, block);
 			block = round_down(block / 2, SZ_1K);
 		} while (most < bytes && block >= MIN_BLOCK_BYTES);
 	}
@@ -140,9 +141,9 @@ static int alloc_stream(struct cst_area *area, struct cst_component *sink,
 			bytes / SZ_1K, most / SZ_1K);
 }
 
-static int alloc_drained(struct cst_area *area, struct cst_component *sink,
-			 size_t bytes, bool stream, struct cst_quota *quota,
-			 struct cst_error *err)
+static int area_alloc_drained(struct cst_area *area, struct cst_component *sink,
+			      size_t bytes, bool stream,
+			      struct cst_quota *quota, struct cst_error *err)
 {
 	size_t own = sink->desc.buffer_bytes;
 	unsigned int i;
@@ -184,7 +185,7 @@ int cst_area_alloc(struct cst_area *area, struct cst_component *sink,
 	if (!sink || !sink->driver->sink->stopped)
 		return area_init(area, 1);
 	if (!sink->driver->sink->dma_device)
-		return alloc_drained(area, sink, bytes, stream, quota, err);
+		return area_alloc_drained(area, sink, bytes, stream, quota, err);
 	dev = sink->driver->sink->dma_device(sink);
 	if (IS_ERR(dev))
 		return PTR_ERR(dev);
@@ -199,8 +200,8 @@ int cst_area_alloc(struct cst_area *area, struct cst_component *sink,
 	if (ret)
 		return ret;
 	if (stream)
-		return alloc_stream(area, sink, dev, bytes, err);
-	return alloc_contiguous(area, sink, dev, bytes, err);
+		return area_alloc_stream(area, sink, dev, bytes, err);
+	return area_alloc_contiguous(area, sink, dev, bytes, err);
 }
 
 /* A buffer of the driver's own for @sink, as small as that allows. */
@@ -216,14 +217,14 @@ int cst_buffer_alloc(struct cst_buffer *buffer, struct cst_component *sink)
 	dev = sink->driver->sink->dma_device(sink);
 	if (IS_ERR(dev))
 		return PTR_ERR(dev);
-	return block_alloc(buffer, dev, PAGE_SIZE) ? 0 : -ENOMEM;
+	return area_block_alloc(buffer, dev, PAGE_SIZE) ? 0 : -ENOMEM;
 }
 
 /* It may be zeroed. */
 void cst_buffer_free(struct cst_buffer *buffer)
 {
 	if (buffer->pages)
-		block_free(buffer);
+		area_block_free(buffer);
 	else
 		kvfree(buffer->memory);
 }

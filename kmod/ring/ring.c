@@ -129,7 +129,7 @@ static bool ring_unread(struct cst_ring *ring, u32 end)
 	return ring->head - end < ring_used(ring);
 }
 
-static bool is_urgent(const struct cst_record *record)
+static bool ring_is_urgent(const struct cst_record *record)
 {
 	return record->type == CST_RECORD_DATA ||
 	       record->type == CST_RECORD_LOSS ||
@@ -154,7 +154,7 @@ static void ring_write(struct cst_ring *ring, struct cst_record *record)
 		ring->delivered_bytes += record->data.bytes;
 		ring->data_end = ring->head + 1;
 	}
-	if (is_urgent(record))
+	if (ring_is_urgent(record))
 		ring->urgent_end = ring->head + 1;
 	ring->records[ring->head++ % NR_RECORDS] = *record;
 	/* Pairs with the reader's acquire. */
@@ -195,7 +195,7 @@ bool cst_ring_push(struct cst_ring *ring, struct cst_record *record,
 	raw_spin_unlock_irqrestore(&ring->lock, flags);
 
 	/* The scheduler's locks may be held, so no task can be woken here. */
-	if (is_urgent(record) || used + 1 == WAKE_LEVEL)
+	if (ring_is_urgent(record) || used + 1 == WAKE_LEVEL)
 		irq_work_queue(&ring->wakeup);
 	return !first_drop;
 }
@@ -277,28 +277,20 @@ __poll_t cst_ring_poll(struct cst_ring *ring, struct file *file,
 	return ready ? EPOLLIN | EPOLLRDNORM : 0;
 }
 
-static int vma_make_read_only(struct vm_area_struct *vma)
-{
-	if (vma->vm_flags & VM_WRITE)
-		return -EACCES;
-	cst_vm_flags_clear(vma, VM_MAYWRITE);
-	return 0;
-}
-
 static int ring_map_part(struct cst_ring *ring, struct vm_area_struct *vma)
 {
-	switch (vma->vm_pgoff) {
-	case 0:
+	if (!vma->vm_pgoff)
 		return remap_vmalloc_range(vma, ring->control, 0);
-	case RECORDS_OFFSET / PAGE_SIZE:
-		return vma_make_read_only(vma) ?:
-			       remap_vmalloc_range(vma, ring->records, 0);
-	case DATA_OFFSET / PAGE_SIZE:
-		return vma_make_read_only(vma) ?:
-						 cst_area_mmap(&ring->area, vma);
-	default:
+	if (vma->vm_pgoff != RECORDS_OFFSET / PAGE_SIZE &&
+	    vma->vm_pgoff != DATA_OFFSET / PAGE_SIZE)
 		return -EINVAL;
-	}
+	if (vma->vm_flags & VM_WRITE)
+		return -EACCES;
+	/* Or mprotect() could make it writable later. */
+	cst_vm_flags_clear(vma, VM_MAYWRITE);
+	if (vma->vm_pgoff == RECORDS_OFFSET / PAGE_SIZE)
+		return remap_vmalloc_range(vma, ring->records, 0);
+	return cst_area_mmap(&ring->area, vma);
 }
 
 int cst_ring_mmap(struct cst_ring *ring, struct vm_area_struct *vma)

@@ -15,19 +15,21 @@
 #define ORIGINS	    GENMASK(2, 0)
 #define EVENTS	    GENMASK(3, 0)
 
-static bool selection_valid(const struct cst_selection *selection)
+static bool bus_selection_valid(const struct cst_selection *selection)
 {
 	return !(selection->access & ~ACCESSES) &&
 	       !(selection->origins & ~ORIGINS);
 }
 
-static const char *probe_fault(const struct cst_probe_desc *desc, bool traced)
+static const char *bus_probe_fault(const struct cst_probe_desc *desc,
+				   bool traced)
 {
 	if (!cst_name_valid(desc->name))
 		return "its name is not a valid name";
 	if (desc->measure > CST_MEASURE_TRANSACTIONS ||
-	    (desc->flags & ~PROBE_FLAGS) || !selection_valid(&desc->chosen) ||
-	    !selection_valid(&desc->tracer.versus) ||
+	    (desc->flags & ~PROBE_FLAGS) ||
+	    !bus_selection_valid(&desc->chosen) ||
+	    !bus_selection_valid(&desc->tracer.versus) ||
 	    (desc->tracer.events & ~EVENTS))
 		return "unknown measure, flags, access, origins or events";
 	if (desc->measure == CST_MEASURE_TRANSACTIONS && !traced)
@@ -43,8 +45,8 @@ static const char *probe_fault(const struct cst_probe_desc *desc, bool traced)
 }
 
 /* Returns the checked elements, for the caller to free with kvfree(). */
-static struct cst_probe_desc *read_probes(const struct cst_array *array,
-					  bool traced, struct cst_error *err)
+static struct cst_probe_desc *bus_read_probes(const struct cst_array *array,
+					      bool traced, struct cst_error *err)
 {
 	struct cst_probe_desc *descs;
 	const char *fault;
@@ -56,7 +58,7 @@ static struct cst_probe_desc *read_probes(const struct cst_array *array,
 					CST_MAX_COMPONENTS));
 	descs = cst_array_import(array, sizeof(*descs), err);
 	for (i = 0; !IS_ERR(descs) && i < array->count; i++) {
-		fault = probe_fault(&descs[i], traced);
+		fault = bus_probe_fault(&descs[i], traced);
 		if (fault) {
 			kvfree(descs);
 			return ERR_PTR(cst_fail(err, CST_CAUSE_REQUEST, NULL,
@@ -66,9 +68,9 @@ static struct cst_probe_desc *read_probes(const struct cst_array *array,
 	return descs;
 }
 
-static int add_probe(struct cst_session *session, struct cst_topology *topo,
-		     const char *name, unsigned long *marks,
-		     struct cst_error *err)
+static int bus_add_probe(struct cst_session *session, struct cst_topology *topo,
+			 const char *name, unsigned long *marks,
+			 struct cst_error *err)
 {
 	struct cst_probe *probe = &session->probes[session->nr_probes];
 	struct cst_component *comp = cst_graph_find(topo, name);
@@ -86,9 +88,9 @@ static int add_probe(struct cst_session *session, struct cst_topology *topo,
 	return 0;
 }
 
-static int program_probe(struct cst_probe *probe,
-			 const struct cst_probe_desc *desc,
-			 struct cst_error *err)
+static int bus_program_probe(struct cst_probe *probe,
+			     const struct cst_probe_desc *desc,
+			     struct cst_error *err)
 {
 	struct cst_probe_info *info = &probe->info;
 	struct cst_component *comp = probe->comp;
@@ -110,22 +112,22 @@ static int program_probe(struct cst_probe *probe,
 					  comp->owner->polled, info, err);
 }
 
-static int program_probes(struct cst_session *session,
-			  const struct cst_probe_desc *descs,
-			  struct cst_error *err)
+static int bus_program_probes(struct cst_session *session,
+			      const struct cst_probe_desc *descs,
+			      struct cst_error *err)
 {
 	unsigned int i;
 	int ret = 0;
 
 	for (i = 0; !ret && i < session->nr_probes; i++)
-		ret = program_probe(&session->probes[i], &descs[i], err);
+		ret = bus_program_probe(&session->probes[i], &descs[i], err);
 	session->programmed = !ret;
 	return ret;
 }
 
-static int find_route(struct cst_session *session, struct cst_topology *topo,
-		      const struct cst_bus_args *args, unsigned long *marks,
-		      struct cst_error *err)
+static int bus_find_route(struct cst_session *session, struct cst_topology *topo,
+			  const struct cst_bus_args *args, unsigned long *marks,
+			  struct cst_error *err)
 {
 	struct cst_probe *probe;
 	int ret;
@@ -174,13 +176,15 @@ static int bus_session_build(struct cst_session *session, const void *data,
 	if (!session->probes)
 		return -ENOMEM;
 	for (i = 0; !ret && i < args->probes.count; i++)
-		ret = add_probe(session, topo, request->descs[i].name, marks,
-				err);
+		ret = bus_add_probe(session, topo, request->descs[i].name,
+				    marks, err);
 	if (!ret)
-		ret = find_route(session, topo, args, marks, err);
+		ret = bus_find_route(session, topo, args, marks, err);
 	if (!ret)
 		ret = cst_session_acquire(session, topo, 0, err);
-	return ret ?: program_probes(session, request->descs, err);
+	if (ret)
+		return ret;
+	return bus_program_probes(session, request->descs, err);
 }
 
 static int bus_args_check(const struct cst_bus_args *args, struct cst_error *err)
@@ -210,8 +214,9 @@ struct cst_session *cst_bus_session_create(const struct cst_bus_args *args,
 
 	if (ret)
 		return ERR_PTR(ret);
-	request.descs = read_probes(&args->probes,
-				    args->header.flags & CST_BUS_TRACED, err);
+	request.descs = bus_read_probes(&args->probes,
+					args->header.flags & CST_BUS_TRACED,
+					err);
 	if (IS_ERR(request.descs))
 		return ERR_CAST(request.descs);
 	session = cst_session_create(bus_session_build, &request, err);
@@ -219,8 +224,9 @@ struct cst_session *cst_bus_session_create(const struct cst_bus_args *args,
 	return session;
 }
 
-static int reprogram(struct cst_session *session,
-		     const struct cst_probe_desc *descs, struct cst_error *err)
+static int bus_reprogram(struct cst_session *session,
+			 const struct cst_probe_desc *descs,
+			 struct cst_error *err)
 {
 	unsigned int i;
 
@@ -234,7 +240,7 @@ static int reprogram(struct cst_session *session,
 				err, CST_CAUSE_REQUEST, session->probes[i].comp,
 				"it is probe %u of the session, and %s is not",
 				i, descs[i].name);
-	return program_probes(session, descs, err);
+	return bus_program_probes(session, descs, err);
 }
 
 int cst_bus_set_probes(struct cst_session *session,
@@ -249,13 +255,13 @@ int cst_bus_set_probes(struct cst_session *session,
 			err, CST_CAUSE_REQUEST, NULL,
 			"only the set-up of the session's %u probes can change",
 			session->nr_probes);
-	descs = read_probes(&args->probes, session->sink, err);
+	descs = bus_read_probes(&args->probes, session->sink, err);
 	if (IS_ERR(descs))
 		return PTR_ERR(descs);
 	mutex_lock(&session->lock);
 	ret = cst_session_check_revoked(session, err);
 	if (!ret)
-		ret = reprogram(session, descs, err);
+		ret = bus_reprogram(session, descs, err);
 	mutex_unlock(&session->lock);
 	kvfree(descs);
 	return ret;

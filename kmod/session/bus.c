@@ -12,7 +12,7 @@
 #define USUAL_WINDOW_US	 10000
 
 /* A window that is cut short is never reported, and it holds a program's end. */
-static void await_windows(struct cst_session *session)
+static void bus_await_windows(struct cst_session *session)
 {
 	const struct cst_probe_info *info;
 	struct cst_probe *probe;
@@ -36,12 +36,12 @@ static void await_windows(struct cst_session *session)
 	schedule_hrtimeout(&wait, HRTIMER_MODE_REL);
 }
 
-static int probes_disable(struct cst_session *session, struct cst_error *err)
+static int bus_probes_disable(struct cst_session *session, struct cst_error *err)
 {
 	struct cst_probe *probe;
 	int ret = 0;
 
-	await_windows(session);
+	bus_await_windows(session);
 	cst_for_each_probe(probe, session) {
 		cst_poller_stop(probe);
 		if (probe->comp->driver->bus->disable)
@@ -52,7 +52,7 @@ static int probes_disable(struct cst_session *session, struct cst_error *err)
 	return ret;
 }
 
-static int probes_enable(struct cst_session *session, struct cst_error *err)
+static int bus_probes_enable(struct cst_session *session, struct cst_error *err)
 {
 	struct cst_probe *probe;
 	int ret;
@@ -77,6 +77,6 @@ static int probes_enable(struct cst_session *session, struct cst_error *err)
 /* Makes the probes act on session->tracing. */
 int cst_probes_update(struct cst_session *session, struct cst_error *err)
 {
-	return session->tracing ? probes_enable(session, err) :
-				  probes_disable(session, err);
+	return session->tracing ? bus_probes_enable(session, err) :
+				  bus_probes_disable(session, err);
 }

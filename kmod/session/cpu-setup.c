@@ -39,17 +39,17 @@ static const struct option {
 };
 
 /* An STM has the last. */
-static unsigned int nr_free_ids(const struct cst_session *session)
+static unsigned int cpu_setup_nr_free_ids(const struct cst_session *session)
 {
 	return NR_TRACE_IDS - !!session->markers.comp;
 }
 
-static unsigned int max_sources(const struct cst_session *session)
+static unsigned int cpu_setup_max_sources(const struct cst_session *session)
 {
 	/* With one ID, nothing would mark where the next thread begins. */
 	bool by_thread = session->config.flags & CST_SESSION_BY_THREAD;
 
-	return nr_free_ids(session) / (by_thread ? 2 : 1);
+	return cpu_setup_nr_free_ids(session) / (by_thread ? 2 : 1);
 }
 
 void cst_source_init(struct cst_session *session, struct cst_source *source,
@@ -69,18 +69,20 @@ void cst_source_init(struct cst_session *session, struct cst_source *source,
 }
 
 /* No other session shares the sink, so all the IDs are free. */
-static int add_sources(struct cst_session *session, struct cst_topology *topo,
-		       const unsigned long *sources, struct cst_error *err)
+static int cpu_setup_add_sources(struct cst_session *session,
+				 struct cst_topology *topo,
+				 const unsigned long *sources,
+				 struct cst_error *err)
 {
 	unsigned int i, count = bitmap_weight(sources, CST_MAX_COMPONENTS);
 
-	if (count > max_sources(session))
+	if (count > cpu_setup_max_sources(session))
 		return cst_fail(
 			err, CST_CAUSE_TRACE_IDS, session->sink,
 			"its trace IDs suffice for %u sources, not %u; name fewer CPUs",
-			max_sources(session), count);
+			cpu_setup_max_sources(session), count);
 	for_each_set_bit(i, session->awaited, CST_MAX_COMPONENTS)
-		if (count < max_sources(session))
+		if (count < cpu_setup_max_sources(session))
 			count++;
 		else
 			__clear_bit(i, session->awaited);
@@ -96,12 +98,13 @@ static int add_sources(struct cst_session *session, struct cst_topology *topo,
 				&session->sources[session->nr_sources++],
 				&topo->components[i],
 				min(IDS_PER_SOURCE,
-				    nr_free_ids(session) / count));
+				    cpu_setup_nr_free_ids(session) / count));
 	return 0;
 }
 
 /* Lets go of the CPUs that have no source in the session. */
-static int keep_cpus(struct cst_session *session, struct cst_error *err)
+static int cpu_setup_keep_cpus(struct cst_session *session,
+			       struct cst_error *err)
 {
 	struct cst_source *source;
 	unsigned int cpu;
@@ -125,7 +128,8 @@ static int keep_cpus(struct cst_session *session, struct cst_error *err)
  * Takes the trace units that do not answer out of the candidates, unless that
  * leaves none. Any other fault is reported when the unit is claimed.
  */
-static void drop_dead_sources(struct cst_topology *topo, unsigned long *sources)
+static void cpu_setup_drop_dead_sources(struct cst_topology *topo,
+					unsigned long *sources)
 {
 	struct cst_component *comp;
 	unsigned int i;
@@ -141,8 +145,9 @@ static void drop_dead_sources(struct cst_topology *topo, unsigned long *sources)
 	}
 }
 
-static int find_markers(struct cst_session *session, struct cst_topology *topo,
-			unsigned long *sources, struct cst_error *err)
+static int cpu_setup_find_markers(struct cst_session *session,
+				  struct cst_topology *topo,
+				  unsigned long *sources, struct cst_error *err)
 {
 	struct cst_source_info *info = &session->markers.info;
 	struct cst_component *stm = cst_markers_find_stm(topo, err);
@@ -159,8 +164,9 @@ static int find_markers(struct cst_session *session, struct cst_topology *topo,
 	return 0;
 }
 
-static void await_others(struct cst_session *session, struct cst_topology *topo,
-			 const unsigned long *online)
+static void cpu_setup_await_others(struct cst_session *session,
+				   struct cst_topology *topo,
+				   const unsigned long *online)
 {
 	struct cst_component *comp;
 
@@ -172,9 +178,10 @@ static void await_others(struct cst_session *session, struct cst_topology *topo,
 }
 
 /* Leaves in @sources the trace units to use. */
-static int find_route(struct cst_session *session, struct cst_topology *topo,
-		      const struct cst_request *request, unsigned long *sources,
-		      struct cst_error *err)
+static int cpu_setup_find_route(struct cst_session *session,
+				struct cst_topology *topo,
+				const struct cst_request *request,
+				unsigned long *sources, struct cst_error *err)
 {
 	int ret =
 		cst_request_sources(topo, request, session->cpus, sources, err);
@@ -182,11 +189,11 @@ static int find_route(struct cst_session *session, struct cst_topology *topo,
 	struct cst_component *stm;
 
 	if (!ret && !args->sources.count) {
-		await_others(session, topo, sources);
-		drop_dead_sources(topo, sources);
+		cpu_setup_await_others(session, topo, sources);
+		cpu_setup_drop_dead_sources(topo, sources);
 	}
 	if (!ret && (args->header.flags & CST_SESSION_MARKERS))
-		ret = find_markers(session, topo, sources, err);
+		ret = cpu_setup_find_markers(session, topo, sources, err);
 	if (!ret)
 		ret = cst_route_find(session, topo, args->sink,
 				     args->sources.count, sources, err);
@@ -202,8 +209,9 @@ static int find_route(struct cst_session *session, struct cst_topology *topo,
 	return 0;
 }
 
-static int check_offered(struct cst_component *comp,
-			 const struct cst_config *config, struct cst_error *err)
+static int cpu_setup_check_offered(struct cst_component *comp,
+				   const struct cst_config *config,
+				   struct cst_error *err)
 {
 	const struct option *option;
 
@@ -223,22 +231,27 @@ static int check_offered(struct cst_component *comp,
 	return cst_filters_check(&config->filters, comp, err);
 }
 
-static int do_program(struct cst_component *comp, void *info,
-		      struct cst_error *err)
+static int cpu_setup_program_here(struct cst_component *comp, void *info,
+				  struct cst_error *err)
 {
 	const struct cst_config *config = &comp->owner->config;
+	int ret;
 
-	return check_offered(comp, config, err) ?:
-		       comp->driver->source->program(comp, config, info, err);
+	ret = cpu_setup_check_offered(comp, config, err);
+	if (ret)
+		return ret;
+	return comp->driver->source->program(comp, config, info, err);
 }
 
 int cst_source_program(struct cst_source *source, struct cst_error *err)
 {
 	source->version = CST_OWN_FILTERS;
-	return cst_component_call(source->comp, do_program, &source->info, err);
+	return cst_component_call(source->comp, cpu_setup_program_here,
+				  &source->info, err);
 }
 
-static int program_sources(struct cst_session *session, struct cst_error *err)
+static int cpu_setup_program_sources(struct cst_session *session,
+				     struct cst_error *err)
 {
 	struct cst_component *first = session->sources->comp;
 	struct cst_component *stm = session->markers.comp;
@@ -266,8 +279,8 @@ static int program_sources(struct cst_session *session, struct cst_error *err)
 					     &session->markers.info, err);
 }
 
-static u64 buffer_bytes(const struct cst_session *session,
-			const struct cst_session_args *args)
+static u64 cpu_setup_buffer_bytes(const struct cst_session *session,
+				  const struct cst_session_args *args)
 {
 	if (!args->buffer_bytes || !session->sink->driver->sink->dma_device ||
 	    !(args->header.flags & CST_SESSION_LOSSLESS))
@@ -275,9 +288,9 @@ static u64 buffer_bytes(const struct cst_session *session,
 	return max_t(u64, args->buffer_bytes, MIN_LOSSLESS_BYTES);
 }
 
-static int take_hardware(struct cst_session *session,
-			 const struct cst_request *request,
-			 struct cst_error *err)
+static int cpu_setup_take_hardware(struct cst_session *session,
+				   const struct cst_request *request,
+				   struct cst_error *err)
 {
 	const struct cst_session_args *args = request->args;
 	DECLARE_BITMAP(sources, CST_MAX_COMPONENTS) = {};
@@ -290,14 +303,15 @@ static int take_hardware(struct cst_session *session,
 	cpumask_copy(session->cpus, cpu_possible_mask);
 	ret = cst_cpus_hold(session->cpus);
 	if (!ret)
-		ret = find_route(session, topo, request, sources, err);
+		ret = cpu_setup_find_route(session, topo, request, sources, err);
 	if (!ret)
-		ret = add_sources(session, topo, sources, err);
+		ret = cpu_setup_add_sources(session, topo, sources, err);
 	if (!ret)
-		ret = keep_cpus(session, err);
+		ret = cpu_setup_keep_cpus(session, err);
 	if (!ret)
 		ret = cst_session_acquire(session, topo,
-					  buffer_bytes(session, args), err);
+					  cpu_setup_buffer_bytes(session, args),
+					  err);
 	if (!ret && (args->header.flags & CST_SESSION_TIMESTAMPS))
 		ret = cst_session_take_counter(session, topo, err);
 	if (!ret)
@@ -305,7 +319,7 @@ static int take_hardware(struct cst_session *session,
 	if (!ret && session->mode == CST_MODE_STREAM)
 		ret = cst_stream_create(session);
 	if (!ret)
-		ret = program_sources(session, err);
+		ret = cpu_setup_program_sources(session, err);
 	if (!ret)
 		ret = cst_clock_setup(session);
 	return ret;
@@ -322,7 +336,7 @@ static int cpu_session_build(struct cst_session *session, const void *data,
 	session->mode = request->args->mode;
 	session->pid = request->args->pid;
 	session->paused = flags & CST_SESSION_PAUSED;
-	ret = take_hardware(session, request, err);
+	ret = cpu_setup_take_hardware(session, request, err);
 	if (ret || (flags & CST_SESSION_PROCESS) ||
 	    !(flags & CST_SESSION_BY_THREAD))
 		return ret;

@@ -8,7 +8,7 @@
 
 static struct genl_family family;
 
-static int put_losses(struct sk_buff *skb, struct cst_session *session)
+static int event_put_losses(struct sk_buff *skb, struct cst_session *session)
 {
 	struct nlattr *nest = nla_nest_start(skb, CST_ATTR_LOSSES);
 	unsigned int cause;
@@ -22,7 +22,7 @@ static int put_losses(struct sk_buff *skb, struct cst_session *session)
 	return 0;
 }
 
-static int put_session(struct sk_buff *skb, struct cst_session *session)
+static int event_put_session(struct sk_buff *skb, struct cst_session *session)
 {
 	if (nla_put_u32(skb, CST_ATTR_SESSION, session->id) ||
 	    nla_put_string(skb, CST_ATTR_SINK, cst_session_sink_name(session)) ||
@@ -30,7 +30,7 @@ static int put_session(struct sk_buff *skb, struct cst_session *session)
 	    nla_put_u64_64bit(skb, CST_ATTR_BYTES,
 			      cst_ring_delivered(session->ring), CST_ATTR_PAD))
 		return -EMSGSIZE;
-	return put_losses(skb, session);
+	return event_put_losses(skb, session);
 }
 
 /* @attr is one more attribute, a u32, or CST_ATTR_UNSPEC for none. */
@@ -43,7 +43,7 @@ static void event_send(enum cst_genl_command cmd, struct cst_session *session,
 	if (!skb)
 		return;
 	header = genlmsg_put(skb, 0, 0, &family, 0, cmd);
-	if (!header || (session && put_session(skb, session)) ||
+	if (!header || (session && event_put_session(skb, session)) ||
 	    (attr && nla_put_u32(skb, attr, value))) {
 		nlmsg_free(skb);
 		return;
@@ -64,14 +64,14 @@ void cst_event_session(struct cst_session *session, enum cst_genl_command cmd,
 		   cause);
 }
 
-static int dump_session(struct sk_buff *skb, struct netlink_callback *cb,
-			struct cst_session *session)
+static int event_dump_session(struct sk_buff *skb, struct netlink_callback *cb,
+			      struct cst_session *session)
 {
 	void *header = genlmsg_put(skb, NETLINK_CB(cb->skb).portid,
 				   cb->nlh->nlmsg_seq, &family, NLM_F_MULTI,
 				   CST_CMD_COUNTERS);
 
-	if (!header || put_session(skb, session)) {
+	if (!header || event_put_session(skb, session)) {
 		genlmsg_cancel(skb, header);
 		return -EMSGSIZE;
 	}
@@ -80,7 +80,7 @@ static int dump_session(struct sk_buff *skb, struct netlink_callback *cb,
 }
 
 /* The list is in order of ID; args[0] is the last one that was sent. */
-static int dump_counters(struct sk_buff *skb, struct netlink_callback *cb)
+static int event_dump_counters(struct sk_buff *skb, struct netlink_callback *cb)
 {
 	struct cst_session *session;
 
@@ -88,7 +88,7 @@ static int dump_counters(struct sk_buff *skb, struct netlink_callback *cb)
 	list_for_each_entry(session, &cst_sessions, entry) {
 		if (session->id <= (u32)cb->args[0])
 			continue;
-		if (dump_session(skb, cb, session))
+		if (event_dump_session(skb, cb, session))
 			break;
 		cb->args[0] = session->id;
 	}
@@ -97,7 +97,7 @@ static int dump_counters(struct sk_buff *skb, struct netlink_callback *cb)
 }
 
 static const struct genl_small_ops operations[] = {
-	{ .cmd = CST_CMD_COUNTERS, .dumpit = dump_counters },
+	{ .cmd = CST_CMD_COUNTERS, .dumpit = event_dump_counters },
 };
 
 static const struct genl_multicast_group groups[] = {

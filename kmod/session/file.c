@@ -10,27 +10,32 @@
 #include "stream.h"
 #include "bus.h"
 
-static int start(void *session, union cst_args *args, struct cst_error *err)
+static int session_do_start(void *session, union cst_args *args,
+			    struct cst_error *err)
 {
 	return cst_session_start(session, err);
 }
 
-static int stop(void *session, union cst_args *args, struct cst_error *err)
+static int session_do_stop(void *session, union cst_args *args,
+			   struct cst_error *err)
 {
 	return cst_session_stop(session, err);
 }
 
-static int pause(void *session, union cst_args *args, struct cst_error *err)
+static int session_pause(void *session, union cst_args *args,
+			 struct cst_error *err)
 {
 	return cst_session_pause(session, true, err);
 }
 
-static int resume(void *session, union cst_args *args, struct cst_error *err)
+static int session_resume(void *session, union cst_args *args,
+			  struct cst_error *err)
 {
 	return cst_session_pause(session, false, err);
 }
 
-static int trigger(void *session, union cst_args *args, struct cst_error *err)
+static int session_trigger(void *session, union cst_args *args,
+			   struct cst_error *err)
 {
 	return cst_session_trigger(session, err);
 }
@@ -63,8 +68,8 @@ static int session_info(void *object, union cst_args *args,
 	return 0;
 }
 
-static const struct cst_source *find_source(struct cst_session *session,
-					    u32 index)
+static const struct cst_source *session_find_source(struct cst_session *session,
+						    u32 index)
 {
 	const struct cst_source *source;
 
@@ -75,7 +80,8 @@ static const struct cst_source *find_source(struct cst_session *session,
 	return source->comp && source->info.index == index ? source : NULL;
 }
 
-static int source_info(void *object, union cst_args *args, struct cst_error *err)
+static int session_source_info(void *object, union cst_args *args,
+			       struct cst_error *err)
 {
 	struct cst_header header = args->header;
 	struct cst_session *session = object;
@@ -83,7 +89,7 @@ static int source_info(void *object, union cst_args *args, struct cst_error *err
 	const struct cst_source *source;
 
 	mutex_lock(&session->lock);
-	source = find_source(session, index);
+	source = session_find_source(session, index);
 	if (source)
 		args->source_info = source->info;
 	mutex_unlock(&session->lock);
@@ -94,7 +100,8 @@ static int source_info(void *object, union cst_args *args, struct cst_error *err
 	return 0;
 }
 
-static int probe_info(void *object, union cst_args *args, struct cst_error *err)
+static int session_probe_info(void *object, union cst_args *args,
+			      struct cst_error *err)
 {
 	struct cst_header header = args->header;
 	struct cst_session *session = object;
@@ -111,12 +118,14 @@ static int probe_info(void *object, union cst_args *args, struct cst_error *err)
 	return 0;
 }
 
-static int set_probes(void *session, union cst_args *args, struct cst_error *err)
+static int session_set_probes(void *session, union cst_args *args,
+			      struct cst_error *err)
 {
 	return cst_bus_set_probes(session, &args->bus, err);
 }
 
-static int read_text(void *object, union cst_args *args, struct cst_error *err)
+static int session_read_text(void *object, union cst_args *args,
+			     struct cst_error *err)
 {
 	struct cst_session *session = object;
 
@@ -133,46 +142,57 @@ static bool session_gives_notices(const struct cst_session *session)
 	       (session->config.flags & CST_SESSION_NOTICES);
 }
 
-static int fail_without_notices(struct cst_error *err)
+static int session_fail_without_notices(struct cst_error *err)
 {
 	return cst_fail(err, CST_CAUSE_REQUEST, NULL,
 			"the session gives no notices");
 }
 
-static int next_notice(void *object, union cst_args *args, struct cst_error *err)
+static int session_next_notice(void *object, union cst_args *args,
+			       struct cst_error *err)
 {
 	struct cst_session *session = object;
 
 	if (!session_gives_notices(session))
-		return fail_without_notices(err);
+		return session_fail_without_notices(err);
 	return cst_notices_next(session->follower, &args->notice);
 }
 
-static struct file *open_code(void *object, union cst_args *args,
-			      struct cst_error *err)
+static struct file *session_open_code(void *object, union cst_args *args,
+				      struct cst_error *err)
 {
 	struct cst_session *session = object;
 
 	if (!session_gives_notices(session))
-		return ERR_PTR(fail_without_notices(err));
+		return ERR_PTR(session_fail_without_notices(err));
 	return cst_notices_open(&session->follower->notices,
 				args->header.flags & CST_CODE_PINNED, err);
 }
 
-static int set_filters(void *session, union cst_args *args,
-		       struct cst_error *err)
+static int session_set_filters(void *session, union cst_args *args,
+			       struct cst_error *err)
 {
 	if (!session_gives_notices(session))
-		return fail_without_notices(err);
+		return session_fail_without_notices(err);
 	return cst_program_set_filters(session, &args->filters, err);
 }
 
 static const struct cst_ioctl session_ioctls[] = {
-	{ .cmd = CST_IOC_START, CST_ARGS(cst_header, error), .run = start },
-	{ .cmd = CST_IOC_STOP, CST_ARGS(cst_header, error), .run = stop },
-	{ .cmd = CST_IOC_PAUSE, CST_ARGS(cst_header, error), .run = pause },
-	{ .cmd = CST_IOC_RESUME, CST_ARGS(cst_header, error), .run = resume },
-	{ .cmd = CST_IOC_TRIGGER, CST_ARGS(cst_header, error), .run = trigger },
+	{ .cmd = CST_IOC_START,
+	  CST_ARGS(cst_header, error),
+	  .run = session_do_start },
+	{ .cmd = CST_IOC_STOP,
+	  CST_ARGS(cst_header, error),
+	  .run = session_do_stop },
+	{ .cmd = CST_IOC_PAUSE,
+	  CST_ARGS(cst_header, error),
+	  .run = session_pause },
+	{ .cmd = CST_IOC_RESUME,
+	  CST_ARGS(cst_header, error),
+	  .run = session_resume },
+	{ .cmd = CST_IOC_TRIGGER,
+	  CST_ARGS(cst_header, error),
+	  .run = session_trigger },
 	{
 		.cmd = CST_IOC_SESSION_INFO,
 		CST_ARGS(cst_session_info, reserved),
@@ -183,41 +203,41 @@ static const struct cst_ioctl session_ioctls[] = {
 		.cmd = CST_IOC_SOURCE_INFO,
 		CST_ARGS(cst_source_info, regs),
 		.reply = true,
-		.run = source_info,
+		.run = session_source_info,
 	},
 	{
 		.cmd = CST_IOC_READ_TEXT,
 		CST_ARGS(cst_text_args, bytes),
 		.reply = true,
-		.run = read_text,
+		.run = session_read_text,
 	},
 	{
 		.cmd = CST_IOC_PROBE_INFO,
 		CST_ARGS(cst_probe_info, regs),
 		.reply = true,
-		.run = probe_info,
+		.run = session_probe_info,
 	},
 	{
 		.cmd = CST_IOC_SET_PROBES,
 		CST_ARGS(cst_bus_args, reserved),
-		.run = set_probes,
+		.run = session_set_probes,
 	},
 	{
 		.cmd = CST_IOC_NEXT_NOTICE,
 		CST_ARGS(cst_notice, name),
 		.reply = true,
-		.run = next_notice,
+		.run = session_next_notice,
 	},
 	{
 		.cmd = CST_IOC_OPEN_CODE,
 		CST_ARGS(cst_header, error),
 		.flags = CST_CODE_PINNED,
-		.open = open_code,
+		.open = session_open_code,
 	},
 	{
 		.cmd = CST_IOC_SET_FILTERS,
 		CST_ARGS(cst_filters_args, cookie),
-		.run = set_filters,
+		.run = session_set_filters,
 	},
 	{}
 };

@@ -18,8 +18,8 @@
 
 static enum cpuhp_state hotplug_state;
 
-static void release_branch(struct cst_session *session,
-			   const struct cst_branch *branch)
+static void hotplug_release_branch(struct cst_session *session,
+				   const struct cst_branch *branch)
 {
 	struct cst_hop *hop = session->hops + session->nr_hops;
 	unsigned int i;
@@ -29,8 +29,9 @@ static void release_branch(struct cst_session *session,
 			cst_component_release(hop[i].comp);
 }
 
-static int connect(struct cst_session *session, const struct cst_branch *branch,
-		   struct cst_error *err)
+static int hotplug_connect(struct cst_session *session,
+			   const struct cst_branch *branch,
+			   struct cst_error *err)
 {
 	struct cst_hop *hop = session->hops + session->nr_hops;
 	unsigned int i = branch->nr_hops;
@@ -41,20 +42,20 @@ static int connect(struct cst_session *session, const struct cst_branch *branch,
 	if (!ret)
 		ret = cst_route_extend(session, branch, err);
 	if (ret)
-		release_branch(session, branch);
+		hotplug_release_branch(session, branch);
 	return ret;
 }
 
 /* A followed thread reports its own loss. */
-static bool misses_cpus(const struct cst_session *session)
+static bool hotplug_misses_cpus(const struct cst_session *session)
 {
 	return session->tracing &&
 	       !(session->config.flags & CST_SESSION_PROCESS);
 }
 
 /* One that has been here before gets its place back, with its IDs and its slices. */
-static struct cst_source *place_of(struct cst_session *session,
-				   struct cst_component *comp)
+static struct cst_source *hotplug_place_of(struct cst_session *session,
+					   struct cst_component *comp)
 {
 	struct cst_source *source;
 
@@ -69,9 +70,9 @@ static struct cst_source *place_of(struct cst_session *session,
 	return source;
 }
 
-static void admit(struct cst_session *session, struct cst_source *source)
+static void hotplug_admit(struct cst_session *session, struct cst_source *source)
 {
-	source->missed |= misses_cpus(session);
+	source->missed |= hotplug_misses_cpus(session);
 	cpumask_set_cpu(source->info.cpu, session->cpus);
 	if (source == session->sources + session->nr_sources)
 		WRITE_ONCE(session->nr_sources, session->nr_sources + 1);
@@ -81,8 +82,8 @@ static void admit(struct cst_session *session, struct cst_source *source)
 				 true);
 }
 
-static int join(struct cst_session *session, struct cst_component *comp,
-		struct cst_error *err)
+static int hotplug_join(struct cst_session *session, struct cst_component *comp,
+			struct cst_error *err)
 {
 	struct cst_source *source;
 	struct cst_branch branch = {};
@@ -96,16 +97,19 @@ static int join(struct cst_session *session, struct cst_component *comp,
 	ret = cst_component_acquire(comp, session, err);
 	if (ret)
 		return ret;
-	source = place_of(session, comp);
-	ret = cst_source_program(source, err) ?: connect(session, &branch, err);
+	source = hotplug_place_of(session, comp);
+	ret = cst_source_program(source, err);
+	if (!ret)
+		ret = hotplug_connect(session, &branch, err);
 	if (ret)
 		cst_component_release(comp);
 	else
-		admit(session, source);
+		hotplug_admit(session, source);
 	return ret;
 }
 
-static void invite(struct cst_session *session, struct cst_component *comp)
+static void hotplug_invite(struct cst_session *session,
+			   struct cst_component *comp)
 {
 	struct cst_error err = {};
 
@@ -114,24 +118,25 @@ static void invite(struct cst_session *session, struct cst_component *comp)
 	mutex_lock(&session->lock);
 	if (cst_switches_seen(session, comp->desc.cpu)) {
 		__clear_bit(comp - comp->topo->components, session->awaited);
-		if (!cst_cpu_hold(comp->desc.cpu) && join(session, comp, &err))
+		if (!cst_cpu_hold(comp->desc.cpu) &&
+		    hotplug_join(session, comp, &err))
 			cst_cpu_release(comp->desc.cpu);
 	}
-	if (misses_cpus(session) && err.cause != CST_CAUSE_NO_ROUTE)
+	if (hotplug_misses_cpus(session) && err.cause != CST_CAUSE_NO_ROUTE)
 		cst_session_lose(session, CST_LOSS_UNTRACED, 0, false);
 	mutex_unlock(&session->lock);
 }
 
-static void invite_awaited(struct cst_session *session)
+static void hotplug_invite_awaited(struct cst_session *session)
 {
 	unsigned int i;
 
 	for_each_set_bit(i, session->awaited, CST_MAX_COMPONENTS)
-		invite(session, &session->sink->topo->components[i]);
+		hotplug_invite(session, &session->sink->topo->components[i]);
 }
 
-/* A CPU that cannot be watched stays out, which invite() reports. */
-static void watch_awaited(struct cst_session *session)
+/* A CPU that cannot be watched stays out, which hotplug_invite() reports. */
+static void hotplug_watch_awaited(struct cst_session *session)
 {
 	unsigned int i, cpu;
 
@@ -142,27 +147,27 @@ static void watch_awaited(struct cst_session *session)
 	}
 }
 
-static void invite_late(struct work_struct *work)
+static void hotplug_invite_late(struct work_struct *work)
 {
 	struct cst_session *session;
 
 	mutex_lock(&cst_lock);
 	list_for_each_entry(session, &cst_sessions, entry) {
-		watch_awaited(session);
+		hotplug_watch_awaited(session);
 		cpus_read_lock();
-		invite_awaited(session);
+		hotplug_invite_awaited(session);
 		cpus_read_unlock();
 	}
 	mutex_unlock(&cst_lock);
 }
 
-static DECLARE_WORK(invitations, invite_late);
+static DECLARE_WORK(invitations, hotplug_invite_late);
 
 /*
  * Whoever has cst_lock may be waiting for the hotplug lock, so callbacks only try it.
  * Nor can perf events be created here, which a session that watches switches needs.
  */
-static int cpu_came_online(unsigned int cpu)
+static int hotplug_cpu_came_online(unsigned int cpu)
 {
 	bool late = !mutex_trylock(&cst_lock);
 	struct cst_session *session;
@@ -172,7 +177,7 @@ static int cpu_came_online(unsigned int cpu)
 			if (session->switches)
 				late = true;
 			else
-				invite_awaited(session);
+				hotplug_invite_awaited(session);
 		}
 		mutex_unlock(&cst_lock);
 	}
@@ -182,9 +187,9 @@ static int cpu_came_online(unsigned int cpu)
 }
 
 /* Whether the session's triggers can do without the source, given the @others. */
-static bool triggers_spare(struct cst_session *session,
-			   struct cst_source *source,
-			   const struct cpumask *others)
+static bool hotplug_triggers_spare(struct cst_session *session,
+				   struct cst_source *source,
+				   const struct cpumask *others)
 {
 	if (cst_filters_have(&session->config.filters, CST_FILTER_TRIGGER))
 		return false;
@@ -198,7 +203,8 @@ static bool triggers_spare(struct cst_session *session,
 }
 
 /* Runs on the source's CPU. */
-static void dismiss(struct cst_session *session, struct cst_source *source)
+static void hotplug_dismiss(struct cst_session *session,
+			    struct cst_source *source)
 {
 	local_irq_disable();
 	cst_slice_end(session);
@@ -206,32 +212,37 @@ static void dismiss(struct cst_session *session, struct cst_source *source)
 	local_irq_enable();
 	cst_stream_forget_cpu(session, source->info.cpu);
 	cpumask_clear_cpu(source->info.cpu, session->cpus);
-	if (misses_cpus(session))
+	if (hotplug_misses_cpus(session))
 		cst_session_lose(session, CST_LOSS_UNTRACED, 0, false);
 }
 
-static int leave(struct cst_session *session, unsigned int cpu)
+static int hotplug_leave(struct cst_session *session, unsigned int cpu)
 {
 	struct cst_source *source = session->source_of_cpu[cpu];
 	struct cst_component *comp = source->comp;
-	static struct cpumask others;
 	struct cst_branch branch = {};
+	cpumask_var_t others;
+	bool spare;
 
-	cpumask_andnot(&others, session->cpus, cpumask_of(cpu));
-	if (!triggers_spare(session, source, &others) ||
-	    !cst_route_split(session, comp, &others, &branch))
+	if (!alloc_cpumask_var(&others, GFP_KERNEL))
+		return -ENOMEM;
+	cpumask_andnot(others, session->cpus, cpumask_of(cpu));
+	spare = hotplug_triggers_spare(session, source, others) &&
+		cst_route_split(session, comp, others, &branch);
+	free_cpumask_var(others);
+	if (!spare)
 		return -EBUSY;
-	dismiss(session, source);
+	hotplug_dismiss(session, source);
 	if (cst_route_cut(session, &branch))
 		cst_session_lose(session, CST_LOSS_FAULT, 0, false);
 	cst_component_release(comp);
-	release_branch(session, &branch);
+	hotplug_release_branch(session, &branch);
 	cst_cpu_release(cpu);
 	__set_bit(comp - comp->topo->components, session->awaited);
 	return 0;
 }
 
-static int cpu_going_offline(unsigned int cpu)
+static int hotplug_cpu_going_offline(unsigned int cpu)
 {
 	struct cst_session *session;
 	int locked, ret = 0;
@@ -246,7 +257,7 @@ static int cpu_going_offline(unsigned int cpu)
 		if (!cpumask_test_cpu(cpu, session->cpus))
 			continue;
 		mutex_lock(&session->lock);
-		ret = leave(session, cpu);
+		ret = hotplug_leave(session, cpu);
 		mutex_unlock(&session->lock);
 		break;
 	}
@@ -257,7 +268,8 @@ static int cpu_going_offline(unsigned int cpu)
 int __init cst_hotplug_init(void)
 {
 	int ret = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "cst:online",
-					    cpu_came_online, cpu_going_offline);
+					    hotplug_cpu_came_online,
+					    hotplug_cpu_going_offline);
 
 	if (ret < 0)
 		return ret;

@@ -36,12 +36,12 @@
 
 #define COUNTS_BYTES (CST_NR_COUNTS * sizeof(u32))
 
-static const struct cst_probe_ops *ops_of(struct cst_probe *probe)
+static const struct cst_probe_ops *poll_ops_of(struct cst_probe *probe)
 {
 	return probe->comp->driver->bus;
 }
 
-static void emit(struct cst_probe *probe, const u32 *counts, u64 window)
+static void poll_emit(struct cst_probe *probe, const u32 *counts, u64 window)
 {
 	struct cst_record record = { .type = CST_RECORD_SAMPLE };
 	struct cst_poller *poller = &probe->poller;
@@ -58,7 +58,7 @@ static void emit(struct cst_probe *probe, const u32 *counts, u64 window)
 }
 
 /* The last window to have ended at @ns, going by the anchor. */
-static u64 window_at(const struct cst_poller *poller, s64 ns)
+static u64 poll_window_at(const struct cst_poller *poller, s64 ns)
 {
 	u64 ended;
 
@@ -69,46 +69,47 @@ static u64 window_at(const struct cst_poller *poller, s64 ns)
 }
 
 /* Counts again the windows that have ended unchanged before the one at @ns. */
-static void catch_up(struct cst_probe *probe, s64 ns)
+static void poll_catch_up(struct cst_probe *probe, s64 ns)
 {
 	struct cst_poller *poller = &probe->poller;
 
 	while (ns - poller->latest_ns > poller->longest_ns * 3 / 2) {
 		poller->latest_ns += poller->longest_ns;
-		emit(probe, poller->last, 0);
+		poll_emit(probe, poller->last, 0);
 	}
 }
 
 /* Counts a window that ended after the last poll and before @now_ns. */
-static void count_new(struct cst_probe *probe, const u32 *counts, s64 now_ns,
-		      bool late)
+static void poll_count_new(struct cst_probe *probe, const u32 *counts,
+			   s64 now_ns, bool late)
 {
 	struct cst_poller *poller = &probe->poller;
-	bool flagged = ops_of(probe)->window_ended;
+	bool flagged = poll_ops_of(probe)->window_ended;
 	bool sharp = !late && (flagged || now_ns - poller->polled_ns <
 						  poller->shortest_ns / 2);
 	bool consecutive = sharp && poller->sharp;
 
 	if (consecutive && !flagged)
-		catch_up(probe, now_ns);
+		poll_catch_up(probe, now_ns);
 	poller->earliest_ns = poller->polled_ns;
 	poller->latest_ns = now_ns;
 	poller->sharp = sharp || flagged;
-	emit(probe, counts, consecutive ? 0 : window_at(poller, now_ns));
+	poll_emit(probe, counts,
+		  consecutive ? 0 : poll_window_at(poller, now_ns));
 	if (!sharp)
 		return;
 	poller->anchor = poller->next_window;
 	poller->anchor_ns = now_ns;
 }
 
-static bool is_late(const struct cst_poller *poller, s64 now_ns)
+static bool poll_is_late(const struct cst_poller *poller, s64 now_ns)
 {
 	return now_ns - poller->polled_ns >= poller->shortest_ns;
 }
 
 static void poll_flag(struct cst_probe *probe)
 {
-	const struct cst_probe_ops *ops = ops_of(probe);
+	const struct cst_probe_ops *ops = poll_ops_of(probe);
 	u32 counts[CST_NR_COUNTS] = {};
 	int reads = 0;
 	s64 now_ns;
@@ -121,8 +122,9 @@ static void poll_flag(struct cst_probe *probe)
 	}
 	now_ns = ktime_get_raw_ns();
 	if (reads)
-		count_new(probe, counts, now_ns,
-			  reads > 1 || is_late(&probe->poller, now_ns));
+		poll_count_new(probe, counts, now_ns,
+			       reads > 1 ||
+				       poll_is_late(&probe->poller, now_ns));
 }
 
 /*
@@ -130,7 +132,7 @@ static void poll_flag(struct cst_probe *probe)
  * That leaves in @held what they hold now. @counts is the same, unless new
  * counts vanished as they were read. Returns false if no set can be trusted.
  */
-static bool read_settled(struct cst_probe *probe, u32 *held, u32 *counts)
+static bool poll_read_settled(struct cst_probe *probe, u32 *held, u32 *counts)
 {
 	u32 previous[CST_NR_COUNTS], fresh[CST_NR_COUNTS] = {};
 	const u32 *last = probe->poller.last;
@@ -140,7 +142,7 @@ static bool read_settled(struct cst_probe *probe, u32 *held, u32 *counts)
 		if (reads++ == MAX_READS)
 			return false;
 		memcpy(previous, held, COUNTS_BYTES);
-		ops_of(probe)->read(probe->comp, held);
+		poll_ops_of(probe)->read(probe->comp, held);
 		for (i = 0; i < CST_NR_COUNTS; i++)
 			if (held[i] && held[i] != last[i])
 				fresh[i] = held[i];
@@ -155,7 +157,7 @@ static bool read_settled(struct cst_probe *probe, u32 *held, u32 *counts)
 	return !fresh[0] || memchr_inv(fresh + 1, 0, COUNTS_BYTES - sizeof(u32));
 }
 
-static void give_up(struct cst_probe *probe)
+static void poll_give_up(struct cst_probe *probe)
 {
 	struct cst_record record = { .type = CST_RECORD_LOSS };
 
@@ -169,31 +171,32 @@ static void poll_counts(struct cst_probe *probe, s64 began_ns)
 {
 	u32 held[CST_NR_COUNTS] = {}, counts[CST_NR_COUNTS];
 	struct cst_poller *poller = &probe->poller;
-	bool settled = read_settled(probe, held, counts);
+	bool settled = poll_read_settled(probe, held, counts);
 	s64 now_ns = ktime_get_raw_ns();
-	bool late = is_late(poller, now_ns);
+	bool late = poll_is_late(poller, now_ns);
 
 	if (late)
 		poller->flags |= CST_SAMPLE_UNCHECKED;
 	if (!settled) {
 		if (!late)
-			give_up(probe);
+			poll_give_up(probe);
 		return;
 	}
 	late = poller->flags & CST_SAMPLE_UNCHECKED;
 
 	if (memcmp(counts, poller->last, COUNTS_BYTES)) {
 		if (now_ns < poller->earliest_ns + poller->shortest_ns)
-			give_up(probe);
+			poll_give_up(probe);
 		else
-			count_new(probe, counts, now_ns, late);
+			poll_count_new(probe, counts, now_ns, late);
 	} else if (poller->window_ns &&
 		   began_ns >= poller->latest_ns + poller->longest_ns) {
 		poller->earliest_ns += poller->shortest_ns;
 		poller->latest_ns =
 			late ? now_ns : poller->latest_ns + poller->longest_ns;
 		poller->sharp &= !late;
-		emit(probe, counts, late ? window_at(poller, now_ns) : 0);
+		poll_emit(probe, counts,
+			  late ? poll_window_at(poller, now_ns) : 0);
 	}
 	memcpy(poller->last, held, COUNTS_BYTES);
 }
@@ -211,7 +214,7 @@ static void poll_free_running(struct cst_probe *probe, s64 now_ns)
 
 	if (!left)
 		return;
-	ops_of(probe)->read(probe->comp, counts);
+	poll_ops_of(probe)->read(probe->comp, counts);
 	if (left > 1 && left * poller->window_ns > MAX_UNREAD_NS) {
 		poller->latest_ns += left * poller->window_ns;
 		poller->next_window += left;
@@ -224,7 +227,7 @@ static void poll_free_running(struct cst_probe *probe, s64 now_ns)
 		}
 		poller->latest_ns += poller->window_ns;
 		poller->flags |= flags;
-		emit(probe, share, 0);
+		poll_emit(probe, share, 0);
 	}
 }
 
@@ -234,9 +237,9 @@ static void poll_once(struct cst_probe *probe)
 
 	if (probe->poller.gave_up)
 		return;
-	if (ops_of(probe)->free_running)
+	if (poll_ops_of(probe)->free_running)
 		poll_free_running(probe, began_ns);
-	else if (ops_of(probe)->window_ended)
+	else if (poll_ops_of(probe)->window_ended)
 		poll_flag(probe);
 	else
 		poll_counts(probe, began_ns);
@@ -258,7 +261,7 @@ static enum hrtimer_restart poll_timer(struct hrtimer *timer)
 	u64 period_ns;
 
 	poll_once(probe);
-	if (ops_of(probe)->free_running) {
+	if (poll_ops_of(probe)->free_running) {
 		hrtimer_set_expires(timer,
 				    ktime_add_ns(ktime_get(),
 						 poll_until_window(
@@ -273,8 +276,8 @@ static enum hrtimer_restart poll_timer(struct hrtimer *timer)
 	return probe->poller.gave_up ? HRTIMER_NORESTART : HRTIMER_RESTART;
 }
 
-static void set_lengths(struct cst_poller *poller,
-			const struct cst_probe_info *info)
+static void poll_set_lengths(struct cst_poller *poller,
+			     const struct cst_probe_info *info)
 {
 	u64 hz = info->clock_hz ?: FASTEST_CLOCK_HZ;
 	u64 window_ns = div64_u64((u64)info->window_cycles * NSEC_PER_SEC, hz);
@@ -296,15 +299,15 @@ void cst_poller_start(struct cst_probe *probe)
 	u32 held[CST_NR_COUNTS] = {}, stale[CST_NR_COUNTS];
 	struct cst_poller *poller = &probe->poller;
 
-	set_lengths(poller, &probe->info);
+	poll_set_lengths(poller, &probe->info);
 	poller->polled_ns = ktime_get_raw_ns();
 	/* What the probe holds now is from before it was enabled. */
-	if (ops_of(probe)->free_running)
-		ops_of(probe)->read(probe->comp, stale);
-	else if (ops_of(probe)->window_ended)
-		ops_of(probe)->window_ended(probe->comp);
+	if (poll_ops_of(probe)->free_running)
+		poll_ops_of(probe)->read(probe->comp, stale);
+	else if (poll_ops_of(probe)->window_ended)
+		poll_ops_of(probe)->window_ended(probe->comp);
 	else
-		read_settled(probe, held, stale);
+		poll_read_settled(probe, held, stale);
 	memcpy(poller->last, held, COUNTS_BYTES);
 
 	/* Nothing says that the first window begins only now. */

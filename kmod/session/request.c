@@ -11,7 +11,7 @@
 #define MIN_BUFFER_BYTES SZ_2K
 #define MAX_BUFFER_BYTES SZ_2G
 
-static int check_privilege(u32 flags, struct cst_error *err)
+static int request_check_privilege(u32 flags, struct cst_error *err)
 {
 	if (!perfmon_capable())
 		return cst_fail(err, CST_CAUSE_PRIVILEGE, NULL,
@@ -22,24 +22,24 @@ static int check_privilege(u32 flags, struct cst_error *err)
 	return 0;
 }
 
-static bool is_strobe_count(u32 count)
+static bool request_is_strobe_count(u32 count)
 {
 	return count >= 2 && count <= SZ_64K;
 }
 
-static const char *strobe_fault(const struct cst_session_args *args)
+static const char *request_strobe_fault(const struct cst_session_args *args)
 {
 	if (!args->strobe_cycles && !args->strobe_windows)
 		return NULL;
-	if (!is_strobe_count(args->strobe_cycles) ||
-	    !is_strobe_count(args->strobe_windows))
+	if (!request_is_strobe_count(args->strobe_cycles) ||
+	    !request_is_strobe_count(args->strobe_windows))
 		return "a strobe has from 2 to 65536 windows, of 2 to 65536 cycles";
 	if (args->timestamp_cycles || args->mode == CST_MODE_STOP_WHEN_FULL)
 		return "a strobe takes the counters that periodic timestamps and stop-when-full need";
 	return NULL;
 }
 
-static const char *lossless_fault(const struct cst_session_args *args)
+static const char *request_lossless_fault(const struct cst_session_args *args)
 {
 	u32 flags = args->header.flags;
 
@@ -51,7 +51,7 @@ static const char *lossless_fault(const struct cst_session_args *args)
 	return NULL;
 }
 
-static const char *args_fault(const struct cst_session_args *args)
+static const char *request_args_fault(const struct cst_session_args *args)
 {
 	u32 flags = args->header.flags;
 	u64 bytes = args->buffer_bytes;
@@ -80,7 +80,7 @@ static const char *args_fault(const struct cst_session_args *args)
 		return "the sink's name is not a valid name";
 	if (args->sources.count > CST_MAX_COMPONENTS)
 		return "too many sources";
-	return strobe_fault(args) ?: lossless_fault(args);
+	return request_strobe_fault(args) ?: request_lossless_fault(args);
 }
 
 /*
@@ -92,8 +92,8 @@ int cst_request_read(struct cst_request *request, struct cst_error *err)
 {
 	const struct cst_session_args *args = request->args;
 	struct cst_config *config = &request->config;
-	const char *fault = args_fault(args);
-	int ret = check_privilege(args->header.flags, err);
+	const char *fault = request_args_fault(args);
+	int ret = request_check_privilege(args->header.flags, err);
 
 	if (ret)
 		return ret;
@@ -116,16 +116,17 @@ int cst_request_read(struct cst_request *request, struct cst_error *err)
 	return PTR_ERR_OR_ZERO(request->sources);
 }
 
-static int usable_index(struct cst_component *comp, struct cst_error *err)
+static int request_usable_index(struct cst_component *comp,
+				struct cst_error *err)
 {
 	if (comp->driver->unsupported)
 		return cst_fail_unsupported(err, comp);
 	return comp - comp->topo->components;
 }
 
-static int source_index(struct cst_topology *topo,
-			const struct cst_source_desc *desc,
-			struct cst_error *err)
+static int request_source_index(struct cst_topology *topo,
+				const struct cst_source_desc *desc,
+				struct cst_error *err)
 {
 	struct cst_component *comp;
 
@@ -136,14 +137,14 @@ static int source_index(struct cst_topology *topo,
 	if (desc->name[0]) {
 		comp = cst_graph_find(topo, desc->name);
 		if (comp && (comp->driver->source || comp->driver->unsupported))
-			return usable_index(comp, err);
+			return request_usable_index(comp, err);
 		return cst_fail(err, CST_CAUSE_NOT_FOUND, NULL,
 				"the topology has no source named %s",
 				desc->name);
 	}
 	cst_for_each_component(comp, topo)
 		if (desc->cpu >= 0 && comp->desc.cpu == desc->cpu)
-			return usable_index(comp, err);
+			return request_usable_index(comp, err);
 	return cst_fail(err, CST_CAUSE_NOT_FOUND, NULL,
 			"the topology has no trace unit for CPU %d", desc->cpu);
 }
@@ -160,7 +161,7 @@ int cst_request_sources(struct cst_topology *topo,
 	int ret;
 
 	for (i = 0; i < args->sources.count; i++) {
-		ret = source_index(topo, &request->sources[i], err);
+		ret = request_source_index(topo, &request->sources[i], err);
 		if (ret < 0)
 			return ret;
 		__set_bit(ret, sources);

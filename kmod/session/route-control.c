@@ -71,9 +71,11 @@ int cst_route_extend(struct cst_session *session,
 	int ret = 0;
 
 	junction.inputs = branch->inputs;
-	if (session->sink_on)
-		ret = hop_enable(&junction, err) ?:
-			      links_enable(session, session->nr_hops, end, err);
+	if (session->sink_on) {
+		ret = hop_enable(&junction, err);
+		if (!ret)
+			ret = links_enable(session, session->nr_hops, end, err);
+	}
 	if (ret) {
 		hop_enable(branch->junction, NULL);
 		return ret;
@@ -97,8 +99,8 @@ int cst_route_cut(struct cst_session *session, const struct cst_branch *branch)
 	return hop_enable(branch->junction, NULL) ?: ret;
 }
 
-static int do_trigger(struct cst_component *comp, void *source,
-		      struct cst_error *err)
+static int route_trigger_here(struct cst_component *comp, void *source,
+			      struct cst_error *err)
 {
 	return comp->driver->source->trigger(comp, cst_source_next_id(source),
 					     err);
@@ -119,7 +121,8 @@ static int route_arm(struct cst_session *session, struct cst_error *err)
 	    !sink->driver->sink->stops_by_count)
 		return 0;
 	for (i = 0; i < TRIGGER_TRIES; i++) {
-		ret = cst_component_call(source->comp, do_trigger, source, err);
+		ret = cst_component_call(source->comp, route_trigger_here,
+					 source, err);
 		if (ret)
 			return ret;
 		ret = sink->driver->sink->flush(sink, err);
@@ -142,8 +145,8 @@ int cst_route_capture(struct cst_session *session, struct cst_error *err)
 	return ret;
 }
 
-static int sink_stop(struct cst_session *session, struct cst_contents *contents,
-		     struct cst_error *err)
+static int route_sink_stop(struct cst_session *session,
+			   struct cst_contents *contents, struct cst_error *err)
 {
 	struct cst_component *sink = session->sink;
 
@@ -152,8 +155,8 @@ static int sink_stop(struct cst_session *session, struct cst_contents *contents,
 					contents, err);
 }
 
-static bool source_may_stall(const struct cst_session *session,
-			     const struct cst_source *source)
+static bool route_source_may_stall(const struct cst_session *session,
+				   const struct cst_source *source)
 {
 	return (session->config.flags & CST_SESSION_LOSSLESS) &&
 	       !(session->config.flags & CST_SESSION_NO_STALL) &&
@@ -162,8 +165,8 @@ static bool source_may_stall(const struct cst_session *session,
 }
 
 /* Only user mode is traced, so this sends a sync point and a mark, and nothing else. */
-static int do_send_sample(struct cst_component *comp, void *data,
-			  struct cst_error *err)
+static int route_send_sample_here(struct cst_component *comp, void *data,
+				  struct cst_error *err)
 {
 	const struct cst_source_ops *ops = comp->driver->source;
 	struct cst_source *source = data;
@@ -178,8 +181,8 @@ static int do_send_sample(struct cst_component *comp, void *data,
 	return ops->disable(comp, &started, err);
 }
 
-static int do_stall(struct cst_component *comp, void *data,
-		    struct cst_error *err)
+static int route_stall_here(struct cst_component *comp, void *data,
+			    struct cst_error *err)
 {
 	struct cst_source *source = data;
 
@@ -196,7 +199,7 @@ static int route_call_stalling(struct cst_session *session,
 	int ret, count = 0;
 
 	cst_for_each_source(source, session) {
-		if (!source_may_stall(session, source))
+		if (!route_source_may_stall(session, source))
 			continue;
 		ret = cst_component_call(source->comp, fn, source, err);
 		if (ret)
@@ -213,17 +216,17 @@ static int route_call_stalling(struct cst_session *session,
 static int route_allow_stalls(struct cst_session *session, struct cst_error *err)
 {
 	struct cst_contents discarded = {};
-	int ret = route_call_stalling(session, do_send_sample, err);
+	int ret = route_call_stalling(session, route_send_sample_here, err);
 
 	if (ret <= 0)
 		return ret;
-	ret = sink_stop(session, &discarded, err);
+	ret = route_sink_stop(session, &discarded, err);
 	if (ret)
 		return ret;
 	ret = cst_route_capture(session, err);
 	if (ret)
 		return ret;
-	return min(route_call_stalling(session, do_stall, err), 0);
+	return min(route_call_stalling(session, route_stall_here, err), 0);
 }
 
 /* Starts the sink on @buffer, and then the links. After a failure all of them are off. */
@@ -272,12 +275,12 @@ int cst_route_start(struct cst_session *session, struct cst_error *err)
 
 	cst_route_disconnect(session, NULL);
 	if (session->capturing)
-		sink_stop(session, &discarded, NULL);
+		route_sink_stop(session, &discarded, NULL);
 	return ret;
 }
 
-static void publish_data(struct cst_session *session, size_t offset,
-			 size_t bytes)
+static void route_publish_data(struct cst_session *session, size_t offset,
+			       size_t bytes)
 {
 	struct cst_record record = { .type = CST_RECORD_DATA };
 
@@ -287,8 +290,8 @@ static void publish_data(struct cst_session *session, size_t offset,
 		cst_session_push(session, &record, true);
 }
 
-static void publish(struct cst_session *session,
-		    const struct cst_contents *contents)
+static void route_publish(struct cst_session *session,
+			  const struct cst_contents *contents)
 {
 	size_t first =
 		min(contents->bytes,
@@ -296,8 +299,8 @@ static void publish(struct cst_session *session,
 
 	if (contents->wrapped)
 		cst_session_lose(session, CST_LOSS_WRAP, 0, true);
-	publish_data(session, contents->oldest, first);
-	publish_data(session, 0, contents->bytes - first);
+	route_publish_data(session, contents->oldest, first);
+	route_publish_data(session, 0, contents->bytes - first);
 	if (contents->bytes)
 		cst_ring_next_segment(session->ring);
 	if (contents->filled) {
@@ -318,8 +321,8 @@ int cst_route_collect(struct cst_session *session, struct cst_error *err)
 	if (!session->capturing)
 		return 0;
 	ret = cst_route_drain(session, err);
-	ret = sink_stop(session, &contents, err) ?: ret;
-	publish(session, &contents);
+	ret = route_sink_stop(session, &contents, err) ?: ret;
+	route_publish(session, &contents);
 	return ret;
 }
 

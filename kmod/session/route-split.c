@@ -6,8 +6,8 @@
 #include "route.h"
 
 /* For a component with one output. */
-static struct cst_hop *next_hop(struct cst_session *session,
-				const struct cst_component *comp)
+static struct cst_hop *route_next_hop(struct cst_session *session,
+				      const struct cst_component *comp)
 {
 	const struct cst_link_desc *link = comp->topo->links;
 
@@ -16,7 +16,8 @@ static struct cst_hop *next_hop(struct cst_session *session,
 	return cst_route_hop(session, link->to);
 }
 
-static u32 inputs_from(const struct cst_hop *hop, const unsigned long *senders)
+static u32 route_inputs_from(const struct cst_hop *hop,
+			     const unsigned long *senders)
 {
 	const struct cst_topology *topo = hop->comp->topo;
 	const struct cst_link_desc *link;
@@ -29,23 +30,24 @@ static u32 inputs_from(const struct cst_hop *hop, const unsigned long *senders)
 	return inputs & hop->inputs;
 }
 
-static bool find_junction(struct cst_session *session,
-			  const struct cst_component *source,
-			  const struct cpumask *others,
-			  struct cst_branch *branch)
+static bool route_find_junction(struct cst_session *session,
+				const struct cst_component *source,
+				const struct cpumask *others,
+				struct cst_branch *branch)
 {
 	DECLARE_BITMAP(senders, CST_MAX_COMPONENTS) = {};
-	struct cst_hop *hop = next_hop(session, source);
+	struct cst_hop *hop = route_next_hop(session, source);
 	struct cst_topology *topo = source->topo;
 
 	if (session->markers.comp)
 		__set_bit(session->markers.comp - topo->components, senders);
 	cst_graph_mark_fed(topo, others, senders);
-	for (; !inputs_from(hop, senders); hop = next_hop(session, hop->comp))
+	for (; !route_inputs_from(hop, senders);
+	     hop = route_next_hop(session, hop->comp))
 		if (hop == session->hops || hop->comp->driver->nr_outputs > 1)
 			return false;
 	branch->junction = hop;
-	branch->inputs = inputs_from(hop, senders);
+	branch->inputs = route_inputs_from(hop, senders);
 	return !cst_graph_asleep(topo, hop->comp, others);
 }
 
@@ -58,10 +60,10 @@ bool cst_route_split(struct cst_session *session, struct cst_component *source,
 {
 	struct cst_hop *hop, moved = { .comp = source };
 
-	if (!find_junction(session, source, others, branch))
+	if (!route_find_junction(session, source, others, branch))
 		return false;
 	/* The junction lies before them all, so it stays where it is. */
-	while ((hop = next_hop(session, moved.comp)) != branch->junction) {
+	while ((hop = route_next_hop(session, moved.comp)) != branch->junction) {
 		moved = *hop;
 		session->nr_hops--;
 		memmove(hop, hop + 1,

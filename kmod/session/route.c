@@ -19,14 +19,14 @@ struct tree {
 };
 
 /* Unless the sink was asked for, a route avoids what is known to be broken. */
-static bool passable(const struct cst_component *comp, bool asked_for)
+static bool route_passable(const struct cst_component *comp, bool asked_for)
 {
 	return !comp->driver->unsupported &&
 	       (asked_for || !comp->inputs ||
 		!(comp->desc.status & CST_STATUS_FAILED));
 }
 
-static void tree_grow(struct tree *tree, unsigned int sink, bool asked_for)
+static void route_tree_grow(struct tree *tree, unsigned int sink, bool asked_for)
 {
 	const struct cst_topology *topo = tree->topo;
 	const struct cst_link_desc *link;
@@ -41,7 +41,8 @@ static void tree_grow(struct tree *tree, unsigned int sink, bool asked_for)
 		for (link = topo->links; link < topo->links + topo->nr_links;
 		     link++) {
 			if (link->to != tree->order[i] ||
-			    !passable(&topo->components[link->from], asked_for) ||
+			    !route_passable(&topo->components[link->from],
+					    asked_for) ||
 			    __test_and_set_bit(link->from, tree->members))
 				continue;
 			tree->exit[link->from] = link;
@@ -51,8 +52,9 @@ static void tree_grow(struct tree *tree, unsigned int sink, bool asked_for)
 }
 
 /* More sources first; among equals, system memory before an on-chip buffer. */
-static struct cst_component *
-best_sink(struct tree *tree, const unsigned long *sources, bool even_failed)
+static struct cst_component *route_best_sink(struct tree *tree,
+					     const unsigned long *sources,
+					     bool even_failed)
 {
 	DECLARE_BITMAP(reached, CST_MAX_COMPONENTS);
 	struct cst_component *comp, *best = NULL;
@@ -61,9 +63,10 @@ best_sink(struct tree *tree, const unsigned long *sources, bool even_failed)
 	cst_for_each_component(comp, tree->topo) {
 		/* A port has to be asked for. */
 		if (!comp->driver->sink || !comp->driver->sink->stopped ||
-		    !passable(comp, even_failed))
+		    !route_passable(comp, even_failed))
 			continue;
-		tree_grow(tree, comp - tree->topo->components, even_failed);
+		route_tree_grow(tree, comp - tree->topo->components,
+				even_failed);
 		bitmap_and(reached, tree->members, sources, CST_MAX_COMPONENTS);
 		score = 2 * bitmap_weight(reached, CST_MAX_COMPONENTS) +
 			!!comp->driver->sink->dma_device;
@@ -76,20 +79,20 @@ best_sink(struct tree *tree, const unsigned long *sources, bool even_failed)
 	return best;
 }
 
-static int choose_sink(struct cst_session *session, struct tree *tree,
-		       const char *name, const unsigned long *sources,
-		       struct cst_error *err)
+static int route_choose_sink(struct cst_session *session, struct tree *tree,
+			     const char *name, const unsigned long *sources,
+			     struct cst_error *err)
 {
 	struct cst_topology *topo = tree->topo;
 	struct cst_component *sink;
 	bool insist;
 
 	sink = name[0] ? cst_graph_find(topo, name) :
-			 best_sink(tree, sources, false);
+			 route_best_sink(tree, sources, false);
 	/* If every route has failed, trying one again says why. */
 	insist = name[0] || !sink;
 	if (!sink && !name[0])
-		sink = best_sink(tree, sources, true);
+		sink = route_best_sink(tree, sources, true);
 	if (!sink && name[0])
 		return cst_fail(err, CST_CAUSE_NOT_FOUND, NULL,
 				"the topology has no sink named %s", name);
@@ -118,14 +121,14 @@ static int choose_sink(struct cst_session *session, struct tree *tree,
 			err, CST_CAUSE_UNSUPPORTED, sink,
 			"it cannot stop when it is full; use circular mode");
 	session->sink = sink;
-	tree_grow(tree, sink - topo->components, insist);
+	route_tree_grow(tree, sink - topo->components, insist);
 	return 0;
 }
 
 /* A source that was asked for must reach the sink; a candidate may not. */
-static int connect_sources(struct cst_session *session, struct tree *tree,
-			   bool named, unsigned long *sources,
-			   struct cst_error *err)
+static int route_connect_sources(struct cst_session *session, struct tree *tree,
+				 bool named, unsigned long *sources,
+				 struct cst_error *err)
 {
 	const struct cst_link_desc *link;
 	unsigned int i;
@@ -147,8 +150,9 @@ static int connect_sources(struct cst_session *session, struct tree *tree,
 	return 0;
 }
 
-static void add_hop(struct cst_session *session, struct cst_component *comp,
-		    u32 inputs, unsigned int output)
+static void route_add_hop(struct cst_session *session,
+			  struct cst_component *comp, u32 inputs,
+			  unsigned int output)
 {
 	session->hops[session->nr_hops++] = (struct cst_hop){
 		.comp = comp,
@@ -157,7 +161,7 @@ static void add_hop(struct cst_session *session, struct cst_component *comp,
 	};
 }
 
-static bool sends_everywhere(const struct cst_hop *hop)
+static bool route_sends_everywhere(const struct cst_hop *hop)
 {
 	return !hop->comp->driver->probe ||
 	       (hop->inputs &&
@@ -168,7 +172,8 @@ static bool sends_everywhere(const struct cst_hop *hop)
  * A link that sends to all its outputs stalls if any of them does. So whatever
  * it feeds off the route is needed too, powered and idle.
  */
-static void add_side_branches(struct cst_session *session, struct tree *tree)
+static void route_add_side_branches(struct cst_session *session,
+				    struct tree *tree)
 {
 	DECLARE_BITMAP(added, CST_MAX_COMPONENTS) = {};
 	struct cst_topology *topo = tree->topo;
@@ -178,7 +183,7 @@ static void add_side_branches(struct cst_session *session, struct tree *tree)
 
 	for (i = 0; i < session->nr_hops; i++) {
 		comp = session->hops[i].comp;
-		if (!sends_everywhere(&session->hops[i]))
+		if (!route_sends_everywhere(&session->hops[i]))
 			continue;
 		for (link = topo->links; link < topo->links + topo->nr_links;
 		     link++)
@@ -186,33 +191,34 @@ static void add_side_branches(struct cst_session *session, struct tree *tree)
 			    !tree->inputs[link->to] &&
 			    !topo->components[link->to].driver->unsupported &&
 			    !__test_and_set_bit(link->to, added))
-				add_hop(session, &topo->components[link->to], 0,
-					0);
+				route_add_hop(session,
+					      &topo->components[link->to], 0, 0);
 	}
 }
 
-static bool alloc_hops(struct cst_session *session, struct cst_topology *topo)
+static bool route_alloc_hops(struct cst_session *session,
+			     struct cst_topology *topo)
 {
 	session->hops = kcalloc(topo->nr_components, sizeof(*session->hops),
 				GFP_KERNEL);
 	return session->hops;
 }
 
-static int list_hops(struct cst_session *session, struct tree *tree)
+static int route_list_hops(struct cst_session *session, struct tree *tree)
 {
 	struct cst_topology *topo = tree->topo;
 	unsigned int i, index;
 
-	if (!alloc_hops(session, topo))
+	if (!route_alloc_hops(session, topo))
 		return -ENOMEM;
 	for (i = 0; i < tree->size; i++) {
 		index = tree->order[i];
 		if (tree->inputs[index])
-			add_hop(session, &topo->components[index],
-				tree->inputs[index],
-				i ? tree->exit[index]->from_port : 0);
+			route_add_hop(session, &topo->components[index],
+				      tree->inputs[index],
+				      i ? tree->exit[index]->from_port : 0);
 	}
-	add_side_branches(session, tree);
+	route_add_side_branches(session, tree);
 	return 0;
 }
 
@@ -230,11 +236,11 @@ int cst_route_find(struct cst_session *session, struct cst_topology *topo,
 	if (!tree)
 		return -ENOMEM;
 	tree->topo = topo;
-	ret = choose_sink(session, tree, sink, sources, err);
+	ret = route_choose_sink(session, tree, sink, sources, err);
 	if (!ret)
-		ret = connect_sources(session, tree, named, sources, err);
+		ret = route_connect_sources(session, tree, named, sources, err);
 	if (!ret)
-		ret = list_hops(session, tree);
+		ret = route_list_hops(session, tree);
 	kvfree(tree);
 	return ret;
 }
@@ -251,8 +257,8 @@ struct cst_hop *cst_route_hop(struct cst_session *session, unsigned int index)
 }
 
 /* A replicator on the way would need side branches, and leads to a sink of its own. */
-static bool walk_branch(struct cst_session *session, struct tree *tree,
-			unsigned int source, struct cst_branch *branch)
+static bool route_walk_branch(struct cst_session *session, struct tree *tree,
+			      unsigned int source, struct cst_branch *branch)
 {
 	struct cst_hop *hops = session->hops + session->nr_hops;
 	const struct cst_link_desc *link = tree->exit[source];
@@ -280,12 +286,12 @@ int cst_route_branch(struct cst_session *session, struct cst_component *source,
 	if (!tree)
 		return -ENOMEM;
 	tree->topo = source->topo;
-	tree_grow(tree, session->sink - tree->topo->components, true);
+	route_tree_grow(tree, session->sink - tree->topo->components, true);
 	if (!test_bit(index, tree->members))
 		ret = cst_fail(err, CST_CAUSE_NO_ROUTE, source,
 			       "no links lead from it to %s",
 			       session->sink->desc.name);
-	else if (!walk_branch(session, tree, index, branch))
+	else if (!route_walk_branch(session, tree, index, branch))
 		ret = cst_fail(err, CST_CAUSE_UNSUPPORTED, source,
 			       "a replicator lies between it and the route");
 	kvfree(tree);
@@ -299,13 +305,13 @@ int cst_route_parents(struct cst_session *session, struct cst_topology *topo)
 	struct cst_component *parent;
 	struct cst_probe *probe;
 
-	if (!alloc_hops(session, topo))
+	if (!route_alloc_hops(session, topo))
 		return -ENOMEM;
 	cst_for_each_probe(probe, session) {
 		parent = probe->comp->parent;
 		if (parent &&
 		    !__test_and_set_bit(parent - topo->components, added))
-			add_hop(session, parent, 0, 0);
+			route_add_hop(session, parent, 0, 0);
 	}
 	return 0;
 }

@@ -21,7 +21,8 @@ enum cst_state cst_session_state(const struct cst_session *session)
 	return READ_ONCE(session->paused) ? CST_STATE_PAUSED : CST_STATE_RUNNING;
 }
 
-static void count_loss(struct cst_session *session, enum cst_loss_cause cause)
+static void session_count_loss(struct cst_session *session,
+			       enum cst_loss_cause cause)
 {
 	atomic_inc(&session->losses[cause]);
 	if (!test_and_set_bit(cause, &session->unannounced))
@@ -33,7 +34,7 @@ void cst_session_push(struct cst_session *session, struct cst_record *record,
 		      bool essential)
 {
 	if (!cst_ring_push(session->ring, record, essential))
-		count_loss(session, CST_LOSS_READER);
+		session_count_loss(session, CST_LOSS_READER);
 }
 
 void cst_session_push_loss(struct cst_session *session,
@@ -41,7 +42,7 @@ void cst_session_push_loss(struct cst_session *session,
 {
 	record->loss.amount = CST_AMOUNT_UNKNOWN;
 	cst_session_push(session, record, essential);
-	count_loss(session, record->loss.cause);
+	session_count_loss(session, record->loss.cause);
 }
 
 void cst_session_lose(struct cst_session *session, enum cst_loss_cause cause,
@@ -65,7 +66,7 @@ void cst_session_lose_since(struct cst_session *session,
 }
 
 /* Netlink cannot be used from the scheduler, nor can work be queued there. */
-static void announce_kick(struct irq_work *work)
+static void session_announce_kick(struct irq_work *work)
 {
 	struct cst_session *session =
 		container_of(work, struct cst_session, announce_kick);
@@ -73,7 +74,7 @@ static void announce_kick(struct irq_work *work)
 	schedule_work(&session->announce);
 }
 
-static void announce_losses(struct work_struct *work)
+static void session_announce_losses(struct work_struct *work)
 {
 	struct cst_session *session =
 		container_of(work, struct cst_session, announce);
@@ -84,7 +85,8 @@ static void announce_losses(struct work_struct *work)
 			cst_event_session(session, CST_CMD_LOSS, cause);
 }
 
-static int markers_update(struct cst_session *session, struct cst_error *err)
+static int session_markers_update(struct cst_session *session,
+				  struct cst_error *err)
 {
 	bool on = session->tracing && !READ_ONCE(session->held);
 	struct cst_source *markers = &session->markers;
@@ -103,14 +105,14 @@ static int markers_update(struct cst_session *session, struct cst_error *err)
 int cst_session_update_sources(struct cst_session *session,
 			       struct cst_error *err)
 {
-	int ret = markers_update(session, err);
+	int ret = session_markers_update(session, err);
 
 	cst_clock_note(session);
 	return cst_slices_update(session, err) ?: ret;
 }
 
-static int set_tracing(struct cst_session *session, bool tracing,
-		       struct cst_error *err)
+static int session_set_tracing(struct cst_session *session, bool tracing,
+			       struct cst_error *err)
 {
 	int ret;
 
@@ -142,7 +144,7 @@ static int session_stop(struct cst_session *session, enum stop_reason reason,
 
 	if (!session->sink_on)
 		return 0;
-	sources_ret = set_tracing(session, false, err);
+	sources_ret = session_set_tracing(session, false, err);
 	cst_stream_stop(session);
 	triggered = reason == STOP_TRIGGER || cst_trigger_came(session, true);
 	if (triggered) {
@@ -174,13 +176,13 @@ void cst_session_abort(struct cst_session *session)
 	session_stop(session, STOP_FAULT, NULL);
 }
 
-static void watch_later(struct cst_session *session)
+static void session_watch_later(struct cst_session *session)
 {
 	schedule_delayed_work(&session->watch,
 			      msecs_to_jiffies(WATCH_PERIOD_MS));
 }
 
-static void watch_sink(struct work_struct *work)
+static void session_watch_sink(struct work_struct *work)
 {
 	struct cst_session *session =
 		container_of(work, struct cst_session, watch.work);
@@ -194,7 +196,7 @@ static void watch_sink(struct work_struct *work)
 			session_stop(session, STOP_ASKED, NULL);
 		} else {
 			session->watched_ns = now;
-			watch_later(session);
+			session_watch_later(session);
 		}
 	}
 	mutex_unlock(&session->lock);
@@ -236,7 +238,7 @@ static int session_start(struct cst_session *session, struct cst_error *err)
 	cst_stream_start(session);
 	if (session->triggered_ns)
 		cst_slices_mark_unseen(session);
-	ret = set_tracing(session, !session->paused, err);
+	ret = session_set_tracing(session, !session->paused, err);
 	if (session->triggered_ns)
 		cst_session_lose_since(session, CST_LOSS_BLIND,
 				       session->triggered_ns);
@@ -245,7 +247,7 @@ static int session_start(struct cst_session *session, struct cst_error *err)
 		session_stop(session, STOP_ASKED, NULL);
 	else if (session->mode == CST_MODE_STOP_WHEN_FULL ||
 		 session->has_trigger)
-		watch_later(session);
+		session_watch_later(session);
 	return ret;
 }
 
@@ -288,11 +290,11 @@ int cst_session_pause(struct cst_session *session, bool paused,
 
 	mutex_lock(&session->lock);
 	WRITE_ONCE(session->paused, paused);
-	ret = set_tracing(session, session->sink_on && !paused, err);
+	ret = session_set_tracing(session, session->sink_on && !paused, err);
 	/* Some probes may be on, and others not. */
 	if (ret && session->nr_probes && !paused) {
 		WRITE_ONCE(session->paused, true);
-		set_tracing(session, false, NULL);
+		session_set_tracing(session, false, NULL);
 	}
 	mutex_unlock(&session->lock);
 	return ret;
@@ -301,9 +303,9 @@ int cst_session_pause(struct cst_session *session, bool paused,
 void cst_session_init(struct cst_session *session)
 {
 	mutex_init(&session->lock);
-	INIT_DELAYED_WORK(&session->watch, watch_sink);
-	init_irq_work(&session->announce_kick, announce_kick);
-	INIT_WORK(&session->announce, announce_losses);
+	INIT_DELAYED_WORK(&session->watch, session_watch_sink);
+	init_irq_work(&session->announce_kick, session_announce_kick);
+	INIT_WORK(&session->announce, session_announce_losses);
 }
 
 /* Waits for the work of a session that is stopped and follows nothing. */

@@ -8,8 +8,8 @@
 
 LIST_HEAD(cst_sessions);
 
-static int acquire_hop(struct cst_session *session, struct cst_hop *hop,
-		       struct cst_error *err)
+static int session_acquire_hop(struct cst_session *session, struct cst_hop *hop,
+			       struct cst_error *err)
 {
 	int ret = cst_component_acquire(hop->comp, session, err);
 
@@ -22,7 +22,8 @@ static int acquire_hop(struct cst_session *session, struct cst_hop *hop,
 	return ret;
 }
 
-static int acquire_components(struct cst_session *session, struct cst_error *err)
+static int session_acquire_components(struct cst_session *session,
+				      struct cst_error *err)
 {
 	unsigned int i;
 	int ret = 0;
@@ -38,7 +39,7 @@ static int acquire_components(struct cst_session *session, struct cst_error *err
 		ret = cst_component_acquire(session->markers.comp, session, err);
 	/* Likewise a side branch, which could stall the flush of a FIFO. */
 	for (i = session->nr_hops; !ret && i--;)
-		ret = acquire_hop(session, &session->hops[i], err);
+		ret = session_acquire_hop(session, &session->hops[i], err);
 	return ret;
 }
 
@@ -46,7 +47,7 @@ static int acquire_components(struct cst_session *session, struct cst_error *err
 int cst_session_acquire(struct cst_session *session, struct cst_topology *topo,
 			u64 buffer_bytes, struct cst_error *err)
 {
-	int ret = acquire_components(session, err);
+	int ret = session_acquire_components(session, err);
 	struct cst_ring *ring;
 
 	if (ret)
@@ -112,8 +113,8 @@ static void session_release_hardware(struct cst_session *session)
 	bitmap_zero(session->awaited, CST_MAX_COMPONENTS);
 }
 
-static bool component_has(const struct cst_component *comp,
-			  const struct cst_binding *binding)
+static bool session_component_has(const struct cst_component *comp,
+				  const struct cst_binding *binding)
 {
 	return comp && comp->binding == binding;
 }
@@ -124,9 +125,10 @@ static bool session_uses(const struct cst_session *session,
 	const struct cst_component *comp;
 
 	cst_for_each_component(comp, session->ring->topo)
-		if (comp->owner == session && component_has(comp, binding))
+		if (comp->owner == session &&
+		    session_component_has(comp, binding))
 			return true;
-	return component_has(session->counter, binding);
+	return session_component_has(session->counter, binding);
 }
 
 /* Stops for good the sessions that use @binding or, given NULL, all. Under cst_lock. */
@@ -190,7 +192,9 @@ struct cst_session *cst_session_create(cst_build_fn *build, const void *request,
 		return ERR_PTR(-ENOMEM);
 	mutex_lock(&cst_lock);
 	session->id = ++last_id;
-	ret = cst_check_system_up(err) ?: build(session, request, err);
+	ret = cst_check_system_up(err);
+	if (!ret)
+		ret = build(session, request, err);
 	if (ret) {
 		cst_session_quiesce(session);
 		session_free(session);

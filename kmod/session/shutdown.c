@@ -17,8 +17,8 @@ int cst_check_system_up(struct cst_error *err)
 }
 
 /* Sleep would cut the power under a session's timer and its sink. */
-static int around_sleep(struct notifier_block *block, unsigned long event,
-			void *unused)
+static int shutdown_around_sleep(struct notifier_block *block,
+				 unsigned long event, void *unused)
 {
 	bool before = event == PM_SUSPEND_PREPARE ||
 		      event == PM_HIBERNATION_PREPARE ||
@@ -36,8 +36,8 @@ static int around_sleep(struct notifier_block *block, unsigned long event,
  * After a kexec, an ETR would go on writing into the next kernel's memory. Before
  * it, a CPU that refuses to go offline is a BUG().
  */
-static int before_reboot(struct notifier_block *block, unsigned long event,
-			 void *unused)
+static int shutdown_before_reboot(struct notifier_block *block,
+				  unsigned long event, void *unused)
 {
 	mutex_lock(&cst_lock);
 	ending = true;
@@ -46,9 +46,11 @@ static int before_reboot(struct notifier_block *block, unsigned long event,
 	return NOTIFY_DONE;
 }
 
-static struct notifier_block sleep_notifier = { .notifier_call = around_sleep };
-static struct notifier_block reboot_notifier = { .notifier_call =
-							 before_reboot };
+static struct notifier_block sleep_notifier = { .notifier_call =
+							shutdown_around_sleep };
+static struct notifier_block reboot_notifier = {
+	.notifier_call = shutdown_before_reboot
+};
 
 /* Neither registration can fail for a block that is not registered yet. */
 void __init cst_shutdown_init(void)

@@ -19,7 +19,7 @@
 #include "trigger.h"
 #include "slice.h"
 
-static struct cst_source *local_source(struct cst_session *session)
+static struct cst_source *slice_local_source(struct cst_session *session)
 {
 	lockdep_assert_irqs_disabled();
 	/* Pairs with admit() in hotplug.c. */
@@ -45,7 +45,7 @@ static void slice_name_task(struct cst_session *session,
  */
 void cst_slice_name(struct cst_session *session)
 {
-	struct cst_source *source = local_source(session);
+	struct cst_source *source = slice_local_source(session);
 
 	if (!source || !source->unnamed.type)
 		return;
@@ -56,7 +56,7 @@ void cst_slice_name(struct cst_session *session)
 
 bool cst_slice_is_on(struct cst_session *session)
 {
-	struct cst_source *source = local_source(session);
+	struct cst_source *source = slice_local_source(session);
 
 	return source && source->state;
 }
@@ -78,7 +78,7 @@ static void slice_lose_its_end(struct cst_session *session,
 
 void cst_slice_end(struct cst_session *session)
 {
-	struct cst_source *source = local_source(session);
+	struct cst_source *source = slice_local_source(session);
 	struct cst_thread *thread = NULL;
 	u64 now_ns, lasted_ns;
 	int ret;
@@ -125,7 +125,7 @@ static void slice_record(struct cst_source *source, struct cst_record *record)
  * whole round of slices left no byte, it would be one round out. So two slices in each
  * round are made to leave one.
  */
-static bool needs_mark(const struct cst_source_info *info, u32 trace_id)
+static bool slice_needs_mark(const struct cst_source_info *info, u32 trace_id)
 {
 	return info->nr_trace_ids > 1 &&
 	       !((trace_id - info->first_trace_id) % (info->nr_trace_ids / 2));
@@ -154,7 +154,8 @@ static void slice_enable(struct cst_session *session, struct cst_source *source,
 	source->lasted_ns = 0;
 
 	if (comp->driver->source->enable(comp, trace_id, *state,
-					 needs_mark(&source->info, trace_id),
+					 slice_needs_mark(&source->info,
+							  trace_id),
 					 &source->fault)) {
 		cst_session_lose(session, CST_LOSS_FAULT, record->slice.tid,
 				 false);
@@ -164,12 +165,12 @@ static void slice_enable(struct cst_session *session, struct cst_source *source,
 	source->state = state;
 }
 
-static bool source_usable(const struct cst_source *source)
+static bool slice_source_usable(const struct cst_source *source)
 {
 	return source && !source->fault.cause;
 }
 
-static bool is_held(struct cst_session *session)
+static bool slice_is_held(struct cst_session *session)
 {
 	/* Pairs with stream_set_phase(). */
 	return smp_load_acquire(&session->held);
@@ -179,7 +180,7 @@ static bool is_held(struct cst_session *session)
 static void slice_push_news(struct cst_session *session,
 			    struct cst_record *record)
 {
-	slice_record(local_source(session) ?: session->sources, record);
+	slice_record(slice_local_source(session) ?: session->sources, record);
 	record->slice.epoch = READ_ONCE(session->epoch);
 	record->slice.flags |= CST_SLICE_HELD;
 	cst_session_push(session, record, false);
@@ -215,9 +216,9 @@ static void slice_begin_for_thread(struct cst_session *session,
 				   struct cst_thread *thread,
 				   struct cst_record *record)
 {
-	struct cst_source *source = local_source(session);
+	struct cst_source *source = slice_local_source(session);
 
-	if (!source_usable(source)) {
+	if (!slice_source_usable(source)) {
 		if (!thread->untraced)
 			cst_session_lose(session, CST_LOSS_UNTRACED,
 					 record->slice.tid, false);
@@ -277,12 +278,12 @@ static bool slice_can_wait(struct cst_session *session,
 void cst_slice_begin(struct cst_session *session, u32 flags)
 {
 	struct cst_record record = { .slice.flags = flags };
-	struct cst_source *source = local_source(session);
+	struct cst_source *source = slice_local_source(session);
 	struct cst_thread *thread = NULL;
 
 	if (session->follower)
 		thread = cst_follower_current(session->follower);
-	if (session->follower ? !thread : !source_usable(source))
+	if (session->follower ? !thread : !slice_source_usable(source))
 		return;
 	if (!slice_may_begin(session) || slice_can_wait(session, thread))
 		return;
@@ -297,9 +298,9 @@ void cst_slice_begin(struct cst_session *session, u32 flags)
 /* For a session by CPU: begins a slice for whichever task is next. Returns if it did. */
 bool cst_slice_begin_unnamed(struct cst_session *session)
 {
-	struct cst_source *source = local_source(session);
+	struct cst_source *source = slice_local_source(session);
 
-	if (!source_usable(source) || !slice_may_begin(session))
+	if (!slice_source_usable(source) || !slice_may_begin(session))
 		return false;
 	source->unnamed = (struct cst_record){};
 	slice_begin_for_cpu(session, source, &source->unnamed);
@@ -310,9 +311,9 @@ bool cst_slice_begin_unnamed(struct cst_session *session)
 void cst_slice_update(void *data)
 {
 	struct cst_session *session = data;
-	struct cst_source *source = local_source(session);
+	struct cst_source *source = slice_local_source(session);
 
-	if (!READ_ONCE(session->tracing) || is_held(session))
+	if (!READ_ONCE(session->tracing) || slice_is_held(session))
 		cst_slice_end(session);
 	if (!source || !source->state)
 		cst_slice_begin(session, 0);

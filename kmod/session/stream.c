@@ -77,7 +77,7 @@ static enum hrtimer_restart stream_tick(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
-static void report_unseen(struct cst_stream *stream, u64 held_ns)
+static void stream_report_unseen(struct cst_stream *stream, u64 held_ns)
 {
 	if (xchg(&stream->session->unseen, 0))
 		cst_session_lose_since(stream->session,
@@ -87,7 +87,7 @@ static void report_unseen(struct cst_stream *stream, u64 held_ns)
 	WRITE_ONCE(stream->stalled, false);
 }
 
-static void release(struct cst_stream *stream)
+static void stream_release(struct cst_stream *stream)
 {
 	struct cst_session *session = stream->session;
 	unsigned int wraps = atomic_read(&session->losses[CST_LOSS_WRAP]);
@@ -102,10 +102,10 @@ static void release(struct cst_stream *stream)
 	raw_spin_unlock_irq(&stream->lock);
 	cst_session_update_sources(session, NULL);
 	cst_gate_wake(session->gate);
-	report_unseen(stream, held_ns);
+	stream_report_unseen(stream, held_ns);
 }
 
-static void stall(struct cst_stream *stream)
+static void stream_stall(struct cst_stream *stream)
 {
 	WRITE_ONCE(stream->stalled, true);
 	raw_spin_lock_irq(&stream->lock);
@@ -113,7 +113,7 @@ static void stall(struct cst_stream *stream)
 	raw_spin_unlock_irq(&stream->lock);
 }
 
-static int swap_segments(struct cst_stream *stream)
+static int stream_swap_segments(struct cst_stream *stream)
 {
 	struct cst_session *session = stream->session;
 	int ret;
@@ -126,22 +126,22 @@ static int swap_segments(struct cst_stream *stream)
 			return ret;
 	}
 	if (!cst_ring_has_room(session->ring)) {
-		stall(stream);
+		stream_stall(stream);
 		return 0;
 	}
 	ret = cst_route_capture(session, NULL);
 	if (!ret)
-		release(stream);
+		stream_release(stream);
 	return ret;
 }
 
-static void swap_work(struct kthread_work *work)
+static void stream_swap_work(struct kthread_work *work)
 {
 	struct cst_stream *stream = container_of(work, struct cst_stream, swap);
 	struct cst_session *session = stream->session;
 
 	mutex_lock(&session->lock);
-	if (READ_ONCE(session->held) && swap_segments(stream))
+	if (READ_ONCE(session->held) && stream_swap_segments(stream))
 		cst_session_abort(session);
 	mutex_unlock(&session->lock);
 }
@@ -187,7 +187,7 @@ void cst_stream_stop(struct cst_session *session)
 void cst_stream_conclude(struct cst_session *session)
 {
 	if (session->stream)
-		report_unseen(session->stream, session->stream->held_ns);
+		stream_report_unseen(session->stream, session->stream->held_ns);
 }
 
 /* Whatever the result, cst_stream_destroy() must follow. */
@@ -208,7 +208,7 @@ int cst_stream_create(struct cst_session *session)
 	sched_set_fifo(stream->worker->task);
 	stream->session = session;
 	raw_spin_lock_init(&stream->lock);
-	kthread_init_work(&stream->swap, swap_work);
+	kthread_init_work(&stream->swap, stream_swap_work);
 	hrtimer_setup(&stream->timer, stream_tick, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL_PINNED_HARD);
 	cst_grants_init(stream);

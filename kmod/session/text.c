@@ -27,7 +27,8 @@
 #define TCR_T1SZ_BITS	 GENMASK_ULL(21, 16)
 
 /* @table translates the bits of @address from @shift up. */
-static bool table_maps_code(const u64 *table, unsigned int shift, u64 address)
+static bool text_table_maps_code(const u64 *table, unsigned int shift,
+				 u64 address)
 {
 	const u64 *slot = table + (address >> shift);
 	u64 entry, again;
@@ -37,28 +38,28 @@ static bool table_maps_code(const u64 *table, unsigned int shift, u64 address)
 		return false;
 	if (shift == PAGE_SHIFT || !(entry & DESCRIPTOR_TABLE))
 		return !(entry & PTE_PXN);
-	code = table_maps_code(phys_to_virt(__pte_to_phys(__pte(entry))),
-			       shift - INDEX_BITS,
-			       address & GENMASK_ULL(shift - 1, 0));
+	code = text_table_maps_code(phys_to_virt(__pte_to_phys(__pte(entry))),
+				    shift - INDEX_BITS,
+				    address & GENMASK_ULL(shift - 1, 0));
 	return code && read_entry(again, slot) && again == entry;
 }
 
 /* Asks the page tables that the CPU uses. No page of data is executable. */
-static bool is_kernel_code(unsigned long address)
+static bool text_is_kernel_code(unsigned long address)
 {
 	unsigned int bits = 64 - FIELD_GET(TCR_T1SZ_BITS, read_sysreg(tcr_el1));
 	u64 ttbr = read_sysreg(ttbr1_el1) & GENMASK_ULL(47, 6);
 
 	if (address < PAGE_END)
 		return false;
-	return table_maps_code(phys_to_virt(ttbr),
-			       PAGE_SHIFT + rounddown(bits - PAGE_SHIFT - 1,
-						      INDEX_BITS),
-			       address & GENMASK_ULL(bits - 1, 0));
+	return text_table_maps_code(phys_to_virt(ttbr),
+				    PAGE_SHIFT + rounddown(bits - PAGE_SHIFT - 1,
+							   INDEX_BITS),
+				    address & GENMASK_ULL(bits - 1, 0));
 }
 #elif defined(CONFIG_STRICT_KERNEL_RWX)
 /* Every address space has the kernel's mappings. No page of data is executable. */
-static bool is_kernel_code(unsigned long address)
+static bool text_is_kernel_code(unsigned long address)
 {
 	pmd_t *pmd = pmd_off(current->active_mm, address);
 	/* Linux's entry is a pair of the short descriptors. */
@@ -75,18 +76,18 @@ static bool is_kernel_code(unsigned long address)
 	       pmd_val(READ_ONCE(*slot)) == pmd_val(entry);
 }
 #else
-static bool is_kernel_code(unsigned long address)
+static bool text_is_kernel_code(unsigned long address)
 {
 	return false;
 }
 #endif
 
 /* Checked on both sides of the copy, as a module may be unloaded under it. */
-static bool copy_code(void *to, unsigned long address, size_t bytes)
+static bool text_copy_code(void *to, unsigned long address, size_t bytes)
 {
-	return is_kernel_code(address) &&
+	return text_is_kernel_code(address) &&
 	       !copy_from_kernel_nofault(to, (void *)address, bytes) &&
-	       is_kernel_code(address);
+	       text_is_kernel_code(address);
 }
 
 int cst_text_read(struct cst_text_args *args)
@@ -103,7 +104,7 @@ int cst_text_read(struct cst_text_args *args)
 		address = args->address + done;
 		bytes = min_t(u64, args->bytes - done,
 			      PAGE_SIZE - offset_in_page(address));
-		if (!copy_code(page, address, bytes))
+		if (!text_copy_code(page, address, bytes))
 			break;
 		if (copy_to_user(to + done, page, bytes))
 			ret = -EFAULT;

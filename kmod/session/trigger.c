@@ -17,7 +17,7 @@
 #define STOP_TIMEOUT_US 100000
 
 /* Every CTI sees the same channel, so only one session can use it. */
-static int check_channel_free(struct cst_error *err)
+static int trigger_check_channel_free(struct cst_error *err)
 {
 	struct cst_session *other;
 
@@ -28,8 +28,9 @@ static int check_channel_free(struct cst_error *err)
 	return 0;
 }
 
-static int add_wire(struct cst_session *session, struct cst_component *end,
-		    enum cst_property_key key, struct cst_error *err)
+static int trigger_add_wire(struct cst_session *session,
+			    struct cst_component *end,
+			    enum cst_property_key key, struct cst_error *err)
 {
 	const struct cst_property_desc *wire = cst_property_naming(end, key);
 	struct cst_cti *cti = session->ctis;
@@ -57,11 +58,11 @@ static int add_wire(struct cst_session *session, struct cst_component *end,
 }
 
 /* The sink's CTI comes first. */
-static int take_ctis(struct cst_session *session, bool from_sources,
-		     struct cst_error *err)
+static int trigger_take_ctis(struct cst_session *session, bool from_sources,
+			     struct cst_error *err)
 {
 	struct cst_source *source;
-	int ret = check_channel_free(err);
+	int ret = trigger_check_channel_free(err);
 
 	if (ret)
 		return ret;
@@ -69,15 +70,17 @@ static int take_ctis(struct cst_session *session, bool from_sources,
 				GFP_KERNEL);
 	if (!session->ctis)
 		return -ENOMEM;
-	ret = add_wire(session, session->sink, CST_PROPERTY_CTI_FLUSH, err);
+	ret = trigger_add_wire(session, session->sink, CST_PROPERTY_CTI_FLUSH,
+			       err);
 	cst_for_each_source(source, session)
 		if (!ret && from_sources)
-			ret = add_wire(session, source->comp,
-				       CST_PROPERTY_CTI_EVENT, err);
+			ret = trigger_add_wire(session, source->comp,
+					       CST_PROPERTY_CTI_EVENT, err);
 	return ret;
 }
 
-static int check_in_band(struct cst_session *session, struct cst_error *err)
+static int trigger_check_in_band(struct cst_session *session,
+				 struct cst_error *err)
 {
 	struct cst_source *source;
 
@@ -109,8 +112,8 @@ int cst_trigger_setup(struct cst_session *session, struct cst_error *err)
 				session->sink->driver->name);
 	session->has_trigger = true;
 	session->sink->awaits_trigger = !crossed;
-	return crossed ? take_ctis(session, on_address, err) :
-			 check_in_band(session, err);
+	return crossed ? trigger_take_ctis(session, on_address, err) :
+			 trigger_check_in_band(session, err);
 }
 
 /* For a sink that has just been started. */
@@ -173,7 +176,7 @@ int cst_trigger_send(struct cst_session *session, struct cst_error *err)
 	return 0;
 }
 
-static bool follows_caller(struct cst_session *session)
+static bool trigger_follows_caller(struct cst_session *session)
 {
 	bool found;
 
@@ -193,7 +196,8 @@ int cst_trigger_followers(struct cst_error *err)
 	mutex_lock(&cst_lock);
 	list_for_each_entry(session, &cst_sessions, entry) {
 		if (session->mode != CST_MODE_CIRCULAR ||
-		    !READ_ONCE(session->sink_on) || !follows_caller(session))
+		    !READ_ONCE(session->sink_on) ||
+		    !trigger_follows_caller(session))
 			continue;
 		ret = cst_session_trigger(session, err) ?: ret;
 		found = true;

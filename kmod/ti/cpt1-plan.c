@@ -19,8 +19,8 @@ struct planner {
 };
 
 /* A field that is not @needed is still set, if the layout has it. */
-static struct cst_cpt1_setting *add(struct planner *p, const char *name,
-				    u32 value, bool needed)
+static struct cst_cpt1_setting *plan_add(struct planner *p, const char *name,
+					 u32 value, bool needed)
 {
 	const struct cst_field_desc *field;
 	struct cst_cpt1_setting *setting;
@@ -42,21 +42,21 @@ static struct cst_cpt1_setting *add(struct planner *p, const char *name,
 	return setting;
 }
 
-static void add_option(struct planner *p, const char *name, u32 value)
+static void plan_add_option(struct planner *p, const char *name, u32 value)
 {
-	add(p, name, value, value);
+	plan_add(p, name, value, value);
 }
 
-static void add_switch(struct planner *p, const char *name, u32 value)
+static void plan_add_switch(struct planner *p, const char *name, u32 value)
 {
-	struct cst_cpt1_setting *setting = add(p, name, value, value);
+	struct cst_cpt1_setting *setting = plan_add(p, name, value, value);
 
 	if (setting)
 		setting->is_switch = true;
 }
 
-static void add_selection(struct planner *p, const char *suffix,
-			  const struct cst_selection *selection)
+static void plan_add_selection(struct planner *p, const char *suffix,
+			       const struct cst_selection *selection)
 {
 	static const char *const qualifiers[] = {
 		"read", "write", "cpu_instruction", "cpu_data", "dma",
@@ -67,7 +67,7 @@ static void add_selection(struct planner *p, const char *suffix,
 	int i;
 
 	snprintf(name, sizeof(name), "masters%s", suffix);
-	masters = add(p, name, 0, true);
+	masters = plan_add(p, name, 0, true);
 	if (masters) {
 		for (i = 0; i < CST_FIELD_BITS; i++)
 			__assign_bit(i, masters->wanted,
@@ -78,7 +78,7 @@ static void add_selection(struct planner *p, const char *suffix,
 	}
 	for (i = 0; i < ARRAY_SIZE(qualifiers); i++) {
 		snprintf(name, sizeof(name), "%s%s", qualifiers[i], suffix);
-		add(p, name, bits >> i & 1, true);
+		plan_add(p, name, bits >> i & 1, true);
 	}
 }
 
@@ -86,18 +86,20 @@ static void plan_add_range(struct planner *p, const struct cst_probe_desc *desc)
 {
 	p->purpose = "an address range";
 	if (desc->flags & CST_PROBE_RANGE) {
-		add(p, "address_start", lower_32_bits(desc->address_low), true);
-		add(p, "address_end", lower_32_bits(desc->address_high), true);
-		add_option(p, "address_extension",
-			   upper_32_bits(desc->address_low));
-		add_option(p, "address_exclusive",
-			   !!(desc->flags & CST_PROBE_EXCLUDE));
+		plan_add(p, "address_start", lower_32_bits(desc->address_low),
+			 true);
+		plan_add(p, "address_end", lower_32_bits(desc->address_high),
+			 true);
+		plan_add_option(p, "address_extension",
+				upper_32_bits(desc->address_low));
+		plan_add_option(p, "address_exclusive",
+				!!(desc->flags & CST_PROBE_EXCLUDE));
 	}
-	add_option(p, "address_enable", !!(desc->flags & CST_PROBE_RANGE));
+	plan_add_option(p, "address_enable", !!(desc->flags & CST_PROBE_RANGE));
 }
 
-static void add_setup(struct planner *p, const struct cst_probe_desc *desc,
-		      u32 events)
+static void plan_add_setup(struct planner *p, const struct cst_probe_desc *desc,
+			   u32 events)
 {
 	const struct cst_tracer_options *options = &desc->tracer;
 	u32 flags = desc->flags;
@@ -105,37 +107,41 @@ static void add_setup(struct planner *p, const struct cst_probe_desc *desc,
 	plan_add_range(p, desc);
 	p->purpose = "setting up statistics";
 	if (desc->measure != CST_MEASURE_TRANSACTIONS) {
-		add_selection(p, "0", &desc->chosen);
-		add_selection(p, "1", &options->versus);
-		add(p, "wait_enable", 1, true);
-		add(p, "grant_enable", 1, true);
+		plan_add_selection(p, "0", &desc->chosen);
+		plan_add_selection(p, "1", &options->versus);
+		plan_add(p, "wait_enable", 1, true);
+		plan_add(p, "grant_enable", 1, true);
 	}
 	p->purpose = "setting up events and triggers";
 	if (events ||
 	    (flags & (CST_PROBE_TRIGGER_EMU0 | CST_PROBE_TRIGGER_EMU1)))
-		add_selection(p, "_event", &desc->chosen);
-	add_option(p, "event_address_slice", options->address_slice);
-	add_option(p, "priority_new_request", options->priority);
-	add_option(p, "priority_last_read", options->priority);
-	add_option(p, "priority_last_write", options->priority);
-	add_option(p, "access_status_pacing", options->pacing_cycles);
-	add_option(p, "trigger_in", !!(flags & CST_PROBE_TRIGGER_IN));
-	add_option(p, "trigger_out_emu0", !!(flags & CST_PROBE_TRIGGER_EMU0));
-	add_option(p, "trigger_out_emu1", !!(flags & CST_PROBE_TRIGGER_EMU1));
+		plan_add_selection(p, "_event", &desc->chosen);
+	plan_add_option(p, "event_address_slice", options->address_slice);
+	plan_add_option(p, "priority_new_request", options->priority);
+	plan_add_option(p, "priority_last_read", options->priority);
+	plan_add_option(p, "priority_last_write", options->priority);
+	plan_add_option(p, "access_status_pacing", options->pacing_cycles);
+	plan_add_option(p, "trigger_in", !!(flags & CST_PROBE_TRIGGER_IN));
+	plan_add_option(p, "trigger_out_emu0",
+			!!(flags & CST_PROBE_TRIGGER_EMU0));
+	plan_add_option(p, "trigger_out_emu1",
+			!!(flags & CST_PROBE_TRIGGER_EMU1));
 }
 
-static void add_exports(struct planner *p, bool statistics, u32 events)
+static void plan_add_exports(struct planner *p, bool statistics, u32 events)
 {
 	p->purpose = "exporting these messages";
-	add_switch(p, "export_statistics", statistics);
-	add_switch(p, "export_new_request", !!(events & CST_EVENT_NEW_REQUEST));
-	add_switch(p, "export_last_read", !!(events & CST_EVENT_LAST_READ));
-	add_switch(p, "export_last_write", !!(events & CST_EVENT_LAST_WRITE));
-	add_switch(p, "export_access_status",
-		   !!(events & CST_EVENT_ACCESS_STATUS));
+	plan_add_switch(p, "export_statistics", statistics);
+	plan_add_switch(p, "export_new_request",
+			!!(events & CST_EVENT_NEW_REQUEST));
+	plan_add_switch(p, "export_last_read", !!(events & CST_EVENT_LAST_READ));
+	plan_add_switch(p, "export_last_write",
+			!!(events & CST_EVENT_LAST_WRITE));
+	plan_add_switch(p, "export_access_status",
+			!!(events & CST_EVENT_ACCESS_STATUS));
 }
 
-static bool sets_anything(const struct cst_probe_desc *desc)
+static bool plan_sets_anything(const struct cst_probe_desc *desc)
 {
 	const struct cst_tracer_options *options = &desc->tracer;
 
@@ -146,14 +152,15 @@ static bool sets_anything(const struct cst_probe_desc *desc)
 	       options->pacing_cycles;
 }
 
-static const char *request_fault(const struct cst_probe_desc *desc, bool traced)
+static const char *plan_request_fault(const struct cst_probe_desc *desc,
+				      bool traced)
 {
 	const struct cst_tracer_options *options = &desc->tracer;
 
 	if (memchr_inv(desc->masks, 0, sizeof(desc->masks)))
 		return "value and mask filters are CP Tracer 2's, and this is CP Tracer 1";
 	if ((desc->flags & CST_PROBE_AS_FOUND) &&
-	    (!traced || sets_anything(desc)))
+	    (!traced || plan_sets_anything(desc)))
 		return "a tracer that is taken as found is traced, and nothing is set in it";
 	if (options->events && !traced)
 		return "events cannot be polled, only traced";
@@ -176,7 +183,7 @@ int cst_cpt1_plan(struct cst_component *comp, const struct cst_probe_desc *desc,
 {
 	struct planner p = { comp, plan, err, "setting a tracer up" };
 	bool statistics = desc->measure != CST_MEASURE_TRANSACTIONS;
-	const char *fault = request_fault(desc, traced);
+	const char *fault = plan_request_fault(desc, traced);
 	u32 events = desc->tracer.events;
 
 	plan->count = 0;
@@ -186,10 +193,10 @@ int cst_cpt1_plan(struct cst_component *comp, const struct cst_probe_desc *desc,
 		events = CST_EVENT_NEW_REQUEST;
 	if (!(desc->flags & CST_PROBE_AS_FOUND)) {
 		/* A tracer counts while it has a window. */
-		add_switch(&p, "window", window_cycles);
-		add_setup(&p, desc, events);
+		plan_add_switch(&p, "window", window_cycles);
+		plan_add_setup(&p, desc, events);
 	}
-	add_exports(&p, traced && statistics, events);
+	plan_add_exports(&p, traced && statistics, events);
 	if (p.ret)
 		plan->count = 0;
 	return p.ret;

@@ -48,7 +48,7 @@ static int tracer_own(struct cst_component *comp, struct cst_error *err)
 			"an external debugger owns it");
 }
 
-static void set_switches(struct cst_component *comp, bool on)
+static void tracer_set_switches(struct cst_component *comp, bool on)
 {
 	struct cst_cpt1_plan *plan = &((struct tracer *)comp->priv)->plan;
 	struct cst_cpt1_setting *setting;
@@ -69,7 +69,7 @@ static void plan_apply(struct cst_component *comp, struct cst_cpt1_plan *plan)
 
 	for (setting = plan->settings; setting < end; setting++)
 		cst_field_get(comp, setting->field, setting->found);
-	set_switches(comp, false);
+	tracer_set_switches(comp, false);
 	for (setting = plan->settings; setting < end; setting++)
 		if (!setting->is_switch)
 			cst_field_set(comp, setting->field, setting->wanted);
@@ -89,7 +89,8 @@ static void plan_undo(struct cst_component *comp, struct cst_cpt1_plan *plan)
 	plan->count = 0;
 }
 
-static int find_counters(struct cst_component *comp, struct cst_error *err)
+static int tracer_find_counters(struct cst_component *comp,
+				struct cst_error *err)
 {
 	static const char *const names[NR_COUNTERS] = {
 		"throughput0",
@@ -140,7 +141,7 @@ static int tracer_program(struct cst_component *comp,
 		ret = cst_cpt1_plan(comp, desc, traced, info->window_cycles,
 				    &tracer->plan, err);
 	if (!ret && polled)
-		ret = find_counters(comp, err);
+		ret = tracer_find_counters(comp, err);
 	if (!ret && !as_found)
 		ret = tracer_own(comp, err);
 	if (ret)
@@ -151,13 +152,13 @@ static int tracer_program(struct cst_component *comp,
 
 static int tracer_enable(struct cst_component *comp, struct cst_error *err)
 {
-	set_switches(comp, true);
+	tracer_set_switches(comp, true);
 	return 0;
 }
 
 static int tracer_disable(struct cst_component *comp, struct cst_error *err)
 {
-	set_switches(comp, false);
+	tracer_set_switches(comp, false);
 	return 0;
 }
 

@@ -56,9 +56,10 @@ static const struct cst_field_desc fields[CST_MAX_ATTRIBUTES] = {
 	FIELD(FLUSH, BITS(3, 28, 28)),
 };
 
-static int add_filter(struct cst_component *comp,
-		      const struct cst_field_desc *field, u32 value, u32 mask,
-		      struct cst_cpt2_filters *filters, struct cst_error *err)
+static int cpt2_add_filter(struct cst_component *comp,
+			   const struct cst_field_desc *field, u32 value,
+			   u32 mask, struct cst_cpt2_filters *filters,
+			   struct cst_error *err)
 {
 	unsigned int i, word, width = cst_field_width(field);
 	const struct cst_piece *piece;
@@ -109,9 +110,10 @@ static const struct direction by_opcode = {
 };
 
 /* Adds the access to the filter on the direction, in @value and @mask. */
-static int add_access(struct cst_component *comp, const struct direction *dir,
-		      const struct cst_probe_desc *desc, u16 *value, u16 *mask,
-		      struct cst_error *err)
+static int cpt2_add_access(struct cst_component *comp,
+			   const struct direction *dir,
+			   const struct cst_probe_desc *desc, u16 *value,
+			   u16 *mask, struct cst_error *err)
 {
 	bool statistics = desc->measure != CST_MEASURE_TRANSACTIONS;
 	u32 access = desc->chosen.access;
@@ -139,7 +141,7 @@ static int add_access(struct cst_component *comp, const struct direction *dir,
 	return 0;
 }
 
-static u32 access_of(const struct direction *dir, u16 value, u16 mask)
+static u32 cpt2_access_of(const struct direction *dir, u16 value, u16 mask)
 {
 	return ((value ^ dir->read) & mask & dir->mask ? 0 : CST_ACCESS_READ) |
 	       ((value ^ dir->write) & mask & dir->mask ? 0 : CST_ACCESS_WRITE);
@@ -163,11 +165,11 @@ int cst_cpt2_build_filters(struct cst_component *comp,
 				"its bus is %s, which has no %s; filter on %s",
 				dir->bus, fields[dir->absent].name,
 				fields[dir->attribute].name);
-	ret = add_access(comp, dir, desc, &value, &mask, err);
+	ret = cpt2_add_access(comp, dir, desc, &value, &mask, err);
 	if (!ret)
-		ret = add_filter(comp, &fields[dir->attribute], value, mask,
-				 filters, err);
-	info->access = access_of(dir, value, mask);
+		ret = cpt2_add_filter(comp, &fields[dir->attribute], value,
+				      mask, filters, err);
+	info->access = cpt2_access_of(dir, value, mask);
 
 	for (i = 0; !ret && i < CST_MAX_ATTRIBUTES; i++) {
 		field = &fields[i];
@@ -176,8 +178,8 @@ int cst_cpt2_build_filters(struct cst_component *comp,
 						  "this filter", err);
 		if (!field)
 			return -ENODATA;
-		ret = add_filter(comp, field, desc->values[i], desc->masks[i],
-				 filters, err);
+		ret = cpt2_add_filter(comp, field, desc->values[i],
+				      desc->masks[i], filters, err);
 	}
 	return ret;
 }

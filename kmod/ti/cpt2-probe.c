@@ -124,9 +124,9 @@ static void probe_release(struct cst_component *comp)
 	cst_cpt2_disown(comp, PROBE_OWN);
 }
 
-static int check_request(struct cst_component *comp,
-			 const struct cst_probe_desc *desc,
-			 struct cst_error *err)
+static int probe_check_request(struct cst_component *comp,
+			       const struct cst_probe_desc *desc,
+			       struct cst_error *err)
 {
 	int ret = cst_cpt2_check_owner(comp, PROBE_OWN, err);
 
@@ -145,8 +145,8 @@ static int check_request(struct cst_component *comp,
 	return 0;
 }
 
-static int find_counters(struct cst_component *comp, u32 measure,
-			 struct cst_error *err)
+static int probe_find_counters(struct cst_component *comp, u32 measure,
+			       struct cst_error *err)
 {
 	const char *const *names = measures[measure].counters;
 	struct probe *probe = comp->priv;
@@ -162,10 +162,10 @@ static int find_counters(struct cst_component *comp, u32 measure,
 	return 0;
 }
 
-static void write_setup(struct cst_component *comp,
-			const struct cst_probe_desc *desc,
-			const struct cst_probe_info *info,
-			const struct cst_cpt2_filters *filters)
+static void probe_write_setup(struct cst_component *comp,
+			      const struct cst_probe_desc *desc,
+			      const struct cst_probe_info *info,
+			      const struct cst_cpt2_filters *filters)
 {
 	u64 high = desc->flags & CST_PROBE_RANGE ? desc->address_high :
 						   MAX_ADDRESS;
@@ -202,19 +202,19 @@ static int probe_program(struct cst_component *comp,
 	info->id = round_down(cst_property(comp, CST_PROPERTY_MASTER, 0),
 			      CPT2_NR_PORTS) +
 		   comp->parent_port;
-	ret = check_request(comp, desc, err);
+	ret = probe_check_request(comp, desc, err);
 	if (!ret)
 		ret = cst_probe_window(comp, desc, traced, MIN_WINDOW,
 				       MAX_WINDOW, info, err);
 	if (!ret)
 		ret = cst_cpt2_build_filters(comp, desc, info, &filters, err);
 	if (!ret && polled)
-		ret = find_counters(comp, desc->measure, err);
+		ret = probe_find_counters(comp, desc->measure, err);
 	if (ret)
 		return ret;
 
 	info->window_cycles |= GENMASK(WINDOW_FIXED_BITS - 1, 0);
-	write_setup(comp, desc, info, &filters);
+	probe_write_setup(comp, desc, info, &filters);
 	for (i = 0; i < ARRAY_SIZE(setup_regs); i++)
 		info->regs[i] =
 			(struct cst_reg){ setup_regs[i],

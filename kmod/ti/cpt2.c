@@ -23,7 +23,7 @@ int cst_cpt2_identify(struct cst_component *comp, u32 function,
 	return 0;
 }
 
-static u32 owner(struct cst_component *comp, u32 offset)
+static u32 cpt2_owner(struct cst_component *comp, u32 offset)
 {
 	return FIELD_GET(OWN_OWNER, cst_cs_read(comp, offset));
 }
@@ -32,7 +32,7 @@ static u32 owner(struct cst_component *comp, u32 offset)
 int cst_cpt2_check_owner(struct cst_component *comp, u32 offset,
 			 struct cst_error *err)
 {
-	if (owner(comp, offset) == OWNER_APPLICATION)
+	if (cpt2_owner(comp, offset) == OWNER_APPLICATION)
 		return 0;
 	return cst_fail(err, CST_CAUSE_DEBUGGER, comp,
 			"an external debugger owns it");
@@ -43,10 +43,10 @@ int cst_cpt2_own(struct cst_component *comp, u32 offset, struct cst_error *err)
 {
 	struct cst_cpt2 *cpt2 = comp->priv;
 
-	cpt2->claimed_here = owner(comp, offset) == OWNER_NOBODY;
+	cpt2->claimed_here = cpt2_owner(comp, offset) == OWNER_NOBODY;
 	if (cpt2->claimed_here)
 		cst_cs_write(comp, offset, OWN_CLAIM);
-	switch (owner(comp, offset)) {
+	switch (cpt2_owner(comp, offset)) {
 	case OWNER_APPLICATION:
 		return 0;
 	case OWNER_NOBODY:

@@ -59,7 +59,7 @@ static int stm_disable(struct cst_component *comp, struct cst_error *err)
 	return 0;
 }
 
-static bool debugger_owns(struct cst_component *comp)
+static bool stm_debugger_owns(struct cst_component *comp)
 {
 	u32 ctrl = cst_cs_read(comp, STM_SWMCTRL0);
 
@@ -67,7 +67,7 @@ static bool debugger_owns(struct cst_component *comp)
 }
 
 /* Giving it up first ends the enabled state, in which it takes no set-up. */
-static int take_ownership(struct cst_component *comp, struct cst_error *err)
+static int stm_take_ownership(struct cst_component *comp, struct cst_error *err)
 {
 	cst_cs_write(comp, STM_SWMCTRL0, 0);
 	cst_cs_write(comp, STM_SWMCTRL0,
@@ -80,11 +80,11 @@ static int take_ownership(struct cst_component *comp, struct cst_error *err)
 static void stm_release(struct cst_component *comp)
 {
 	/* A debugger may have taken it since. */
-	bool ours = !debugger_owns(comp);
+	bool ours = !stm_debugger_owns(comp);
 	struct cst_error unused = {};
 
 	cst_cs_restore(comp, ours && comp->nr_found &&
-				     !take_ownership(comp, &unused));
+				     !stm_take_ownership(comp, &unused));
 	if (ours)
 		cst_cs_write(comp, STM_SWMCTRL0, 0);
 	cst_cs_relock(comp);
@@ -94,13 +94,13 @@ static int stm_claim(struct cst_component *comp, struct cst_error *err)
 {
 	int ret;
 
-	if (debugger_owns(comp))
+	if (stm_debugger_owns(comp))
 		return cst_fail(err, CST_CAUSE_DEBUGGER, comp,
 				"an external debugger owns it");
 	ret = cst_cs_unlock(comp, err);
 	if (ret)
 		return ret;
-	ret = take_ownership(comp, err);
+	ret = stm_take_ownership(comp, err);
 	if (ret) {
 		stm_release(comp);
 		return ret;

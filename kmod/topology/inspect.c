@@ -10,39 +10,38 @@
 #include "ioctl.h"
 #include "topology.h"
 
-static int dump(struct cst_component *comp, void *arg, struct cst_error *err)
+static int inspect_dump(struct cst_component *comp, void *arg,
+			struct cst_error *err)
 {
 	struct cst_check_args *args = arg;
 	const u16 *offset = comp->driver->dump;
 
 	if (comp->driver->coresight)
 		args->nr_regs = cst_cs_dump(comp, args->regs);
-	for (; comp->owner && offset && *offset != CST_DUMP_END; offset++)
+	for (; comp->acquired && offset && *offset != CST_DUMP_END; offset++)
 		args->regs[args->nr_regs++] =
 			(struct cst_reg){ *offset, cst_cs_read(comp, *offset) };
 	return 0;
 }
 
-static void check_powered(struct cst_component *comp,
-			  struct cst_check_args *args)
+static void inspect_check_powered(struct cst_component *comp,
+				  struct cst_check_args *args)
 {
-	/* Never looked into: it only marks the component as taken. */
-	struct cst_session *nobody = ZERO_SIZE_PTR;
 	struct cst_error *finding = &args->finding;
 
-	if (!cst_component_acquire(comp, nobody, finding)) {
+	if (!cst_component_acquire(comp, NULL, finding)) {
 		args->recovered = comp->recovered;
-		cst_component_call(comp, dump, args, NULL);
+		cst_component_call(comp, inspect_dump, args, NULL);
 		cst_component_release(comp);
-	} else if (!comp->owner && comp->binding &&
+	} else if (!comp->acquired && comp->binding &&
 		   !cst_component_power_on(comp, NULL)) {
-		cst_component_call(comp, dump, args, NULL);
+		cst_component_call(comp, inspect_dump, args, NULL);
 		cst_component_power_off(comp);
 	}
 }
 
-static int check(struct cst_check_args *args, const struct cpumask *cpus,
-		 struct cst_error *err)
+static int inspect_check(struct cst_check_args *args,
+			 const struct cpumask *cpus, struct cst_error *err)
 {
 	struct cst_topology *topo = cst_topology_require(err);
 	struct cst_component *comp;
@@ -60,7 +59,7 @@ static int check(struct cst_check_args *args, const struct cpumask *cpus,
 		cst_fail(&args->finding, CST_CAUSE_POWER, comp,
 			 "the CPUs that keep it powered are offline");
 	else
-		check_powered(comp, args);
+		inspect_check_powered(comp, args);
 	return 0;
 }
 
@@ -78,7 +77,9 @@ int cst_inspect_check(struct cst_check_args *args, struct cst_error *err)
 	cst_zero_after(args, name);
 
 	mutex_lock(&cst_lock);
-	ret = cst_cpus_hold_all(&cpus) ?: check(args, cpus, err);
+	ret = cst_cpus_hold_all(&cpus);
+	if (!ret)
+		ret = inspect_check(args, cpus, err);
 	cst_cpus_release(cpus);
 	mutex_unlock(&cst_lock);
 	return ret;
@@ -94,7 +95,7 @@ struct sighting {
 	u32 entries[CST_MAX_ROM_ENTRIES];
 };
 
-static void read_rom_table(struct sighting *seen)
+static void inspect_read_rom_table(struct sighting *seen)
 {
 	u32 entry;
 
@@ -107,8 +108,9 @@ static void read_rom_table(struct sighting *seen)
 	}
 }
 
-static int identify(struct sighting *seen, struct cst_identify_args *args,
-		    struct cst_error *err)
+static int inspect_identify(struct sighting *seen,
+			    struct cst_identify_args *args,
+			    struct cst_error *err)
 {
 	bool take_over = args->header.flags & CST_TOPOLOGY_TAKE_OVER;
 	struct cst_component *comp = &seen->comp;
@@ -118,16 +120,16 @@ static int identify(struct sighting *seen, struct cst_identify_args *args,
 		ret = cst_component_power_on(comp, err);
 	if (!ret) {
 		if (cst_cs_describe(comp, args))
-			read_rom_table(seen);
+			inspect_read_rom_table(seen);
 		cst_component_power_off(comp);
 	}
 	cst_component_unbind(comp);
 	return ret;
 }
 
-static int sighting_init(struct sighting *seen,
-			 const struct cst_identify_args *args,
-			 struct cst_error *err)
+static int inspect_sighting_init(struct sighting *seen,
+				 const struct cst_identify_args *args,
+				 struct cst_error *err)
 {
 	static const struct cst_driver driver;
 	struct cst_property_desc *desc;
@@ -180,10 +182,12 @@ int cst_inspect_identify(struct cst_identify_args *args, struct cst_error *err)
 	seen = kzalloc(sizeof(*seen), GFP_KERNEL);
 	if (!seen)
 		return -ENOMEM;
-	ret = sighting_init(seen, args, err);
+	ret = inspect_sighting_init(seen, args, err);
 	if (!ret) {
 		mutex_lock(&cst_lock);
-		ret = cst_cpus_hold_all(&cpus) ?: identify(seen, args, err);
+		ret = cst_cpus_hold_all(&cpus);
+		if (!ret)
+			ret = inspect_identify(seen, args, err);
 		cst_cpus_release(cpus);
 		mutex_unlock(&cst_lock);
 	}

@@ -8,8 +8,9 @@
 #include "topology.h"
 
 /* A link that is still enabled passes a flush on only if it has its clock. */
-static void power_links(struct cst_topology *topo, const struct cpumask *cpus,
-			unsigned long *powered)
+static void recover_power_links(struct cst_topology *topo,
+				const struct cpumask *cpus,
+				unsigned long *powered)
 {
 	struct cst_component *comp;
 
@@ -20,8 +21,9 @@ static void power_links(struct cst_topology *topo, const struct cpumask *cpus,
 }
 
 /* Whatever the result, the caller frees *@trace with kvfree(). */
-static int read_sink(struct cst_component *sink, struct cst_recover_args *args,
-		     void **trace, struct cst_error *err)
+static int recover_read_sink(struct cst_component *sink,
+			     struct cst_recover_args *args, void **trace,
+			     struct cst_error *err)
 {
 	struct cst_buffer buffer = { .bytes = sink->desc.buffer_bytes };
 	struct cst_contents contents = {};
@@ -44,8 +46,9 @@ static int read_sink(struct cst_component *sink, struct cst_recover_args *args,
 	return ret;
 }
 
-static int recover(struct cst_recover_args *args, const struct cpumask *cpus,
-		   void **trace, struct cst_error *err)
+static int recover_sink(struct cst_recover_args *args,
+			const struct cpumask *cpus, void **trace,
+			struct cst_error *err)
 {
 	struct cst_topology *topo = cst_topology_require(err);
 	DECLARE_BITMAP(powered, CST_MAX_COMPONENTS) = {};
@@ -59,7 +62,7 @@ static int recover(struct cst_recover_args *args, const struct cpumask *cpus,
 	if (!sink || !sink->driver->sink)
 		return cst_fail(err, CST_CAUSE_NOT_FOUND, NULL,
 				"the topology has no sink named %s", args->name);
-	if (sink->owner)
+	if (sink->acquired)
 		return cst_fail(err, CST_CAUSE_IN_USE, sink,
 				"a session is using it, so its old trace is gone");
 	if (cst_graph_asleep(topo, sink, cpus))
@@ -68,8 +71,8 @@ static int recover(struct cst_recover_args *args, const struct cpumask *cpus,
 	ret = cst_component_get(sink, err);
 	if (ret)
 		return ret;
-	power_links(topo, cpus, powered);
-	ret = read_sink(sink, args, trace, err);
+	recover_power_links(topo, cpus, powered);
+	ret = recover_read_sink(sink, args, trace, err);
 	for_each_set_bit(i, powered, CST_MAX_COMPONENTS)
 		cst_component_put(&topo->components[i]);
 	cst_component_put(sink);
@@ -89,7 +92,9 @@ int cst_recover(struct cst_recover_args *args, struct cst_error *err)
 			err, CST_CAUSE_REQUEST, NULL,
 			"the sink's name is not a valid name, or a reserved field is not zero");
 	mutex_lock(&cst_lock);
-	ret = cst_cpus_hold_all(&cpus) ?: recover(args, cpus, &trace, err);
+	ret = cst_cpus_hold_all(&cpus);
+	if (!ret)
+		ret = recover_sink(args, cpus, &trace, err);
 	cst_cpus_release(cpus);
 	mutex_unlock(&cst_lock);
 	if (!ret &&

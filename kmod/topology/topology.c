@@ -37,9 +37,9 @@ static void topology_free(struct cst_topology *topo)
 	kfree(topo);
 }
 
-static int read_details(struct cst_topology *topo,
-			const struct cst_topology_args *args,
-			struct cst_error *err)
+static int topology_read_details(struct cst_topology *topo,
+				 const struct cst_topology_args *args,
+				 struct cst_error *err)
 {
 	struct cst_field_desc *fields;
 	unsigned int i;
@@ -64,7 +64,9 @@ static int read_details(struct cst_topology *topo,
 	topo->nr_fields = args->fields.count;
 	for (i = 0; !ret && i < topo->nr_fields; i++)
 		ret = cst_field_check(&fields[i], err);
-	return ret ?: cst_properties_check(topo, err);
+	if (ret)
+		return ret;
+	return cst_properties_check(topo, err);
 }
 
 static int topology_read(struct cst_topology *topo,
@@ -100,8 +102,8 @@ static int topology_read(struct cst_topology *topo,
 	return ret;
 }
 
-static int component_bind(struct cst_component *comp, bool take_over,
-			  struct cst_error *err)
+static int topology_component_bind(struct cst_component *comp, bool take_over,
+				   struct cst_error *err)
 {
 	if (!comp->driver->probe)
 		return 0;
@@ -111,8 +113,8 @@ static int component_bind(struct cst_component *comp, bool take_over,
 	return cst_component_bind(comp, take_over, err);
 }
 
-static bool tolerated(const struct cst_component *comp, u32 flags,
-		      const struct cst_error *fault)
+static bool topology_tolerates(const struct cst_component *comp, u32 flags,
+			       const struct cst_error *fault)
 {
 	/* These two call for the user, and will have struck the others too. */
 	if (!fault->cause || fault->cause == CST_CAUSE_LINUX_DRIVER ||
@@ -123,13 +125,14 @@ static bool tolerated(const struct cst_component *comp, u32 flags,
 }
 
 /* Returns @ret, or 0 if the topology can do without the component. */
-static int judge(struct cst_component *comp, u32 flags, int ret,
-		 const struct cst_error *fault, struct cst_error *err)
+static int topology_judge_faults(struct cst_component *comp, u32 flags, int ret,
+				 const struct cst_error *fault,
+				 struct cst_error *err)
 {
 	if (!ret)
 		return 0;
 	comp->desc.status |= CST_STATUS_FAILED;
-	if (tolerated(comp, flags, fault))
+	if (topology_tolerates(comp, flags, fault))
 		return 0;
 	*err = *fault;
 	return ret;
@@ -147,20 +150,23 @@ static int topology_bring_up(struct cst_topology *topo, u32 flags,
 	cst_graph_mark_fed(topo, cpus, powered);
 	for (i = 0; !ret && i < topo->nr_components; i++) {
 		comp = &topo->components[i];
-		ret = component_bind(comp, flags & CST_TOPOLOGY_TAKE_OVER,
-				     &comp->unbound);
+		ret = topology_component_bind(comp,
+					      flags & CST_TOPOLOGY_TAKE_OVER,
+					      &comp->unbound);
 		if (ret)
 			cst_component_unbind(comp);
-		ret = judge(comp, flags, ret, &comp->unbound, err);
+		ret = topology_judge_faults(comp, flags, ret, &comp->unbound,
+					    err);
 	}
 	for (i = 0; !ret && i < topo->nr_components; i++) {
 		struct cst_error fault = {};
 
 		comp = &topo->components[i];
 		if (test_bit(i, powered) && !comp->driver->unsupported)
-			ret = judge(comp, flags,
-				    cst_component_verify(comp, &fault), &fault,
-				    err);
+			ret = topology_judge_faults(comp, flags,
+						    cst_component_verify(comp,
+									 &fault),
+						    &fault, err);
 	}
 	return ret;
 }
@@ -205,7 +211,7 @@ static struct cst_topology *topology_import(const struct cst_topology_args *args
 	if (!ret)
 		ret = cst_graph_check(topo, err);
 	if (!ret)
-		ret = read_details(topo, args, err);
+		ret = topology_read_details(topo, args, err);
 	if (!ret)
 		return topo;
 	topology_free(topo);
