@@ -44,8 +44,9 @@ static int exercise_session(struct trial *trial, struct cst_session *session)
 	if (((trial->flags & CST_SESSION_MARKERS) &&
 	     cst_markers_open(&markers, err)))
 		return -1;
-	ret = cst_session_start(session, err) ?:
-						cst_session_resume(session, err);
+	ret = cst_session_start(session, err);
+	if (!ret)
+		ret = cst_session_resume(session, err);
 	if (!ret) {
 		if (markers)
 			cst_mark(cst_markers_port(markers, 0, NULL), 1);
@@ -79,9 +80,10 @@ static int write_capture(const char *path, struct cst_session *session,
 		session_describe((char *[]){ (char *)"doctor", NULL }, topo);
 	const struct cst_record *record;
 	struct writer writer;
-	int ret = record_describe(session, description) ?:
-			  writer_open(&writer, path);
+	int ret = record_describe(session, description);
 
+	if (!ret)
+		ret = writer_open(&writer, path);
 	if (!ret) {
 		writer_session(&writer, description);
 		write_own_code(&writer);

@@ -61,10 +61,11 @@ static int count_writes(struct witnesses *witnesses, uint8_t *load,
 {
 	const struct cst_record *record;
 	struct cst_session *session = NULL;
-	int ret = cst_session_open(&session, witnesses->request, err) ?:
-			  cst_session_start(session, err);
+	int ret = cst_session_open(&session, witnesses->request, err);
 	size_t at;
 
+	if (!ret)
+		ret = cst_session_start(session, err);
 	memset(witnesses->tallies, 0, sizeof(witnesses->tallies));
 	vec_for_each(witness, &witnesses->all)
 		witness->next_window = 0;

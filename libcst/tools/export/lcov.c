@@ -279,9 +279,10 @@ static int write_coverage(const struct export_job *export,
 int export_lcov(struct export_job *export)
 {
 	struct coverage coverage = { .flow = &export->flow };
-	int ret = export_decode(export, &tally_observer, &coverage.tally) ?:
-			  write_coverage(export, &coverage);
+	int ret = export_decode(export, &tally_observer, &coverage.tally);
 
+	if (!ret)
+		ret = write_coverage(export, &coverage);
 	tally_release(&coverage.tally);
 	free(coverage.facts.items);
 	free(coverage.steps.items);

@@ -94,9 +94,10 @@ int lab_begin(struct lab *lab, const struct cst_probe_desc *desc)
 	struct cst_request *request =
 		bus_setup_request(lab->setup, desc, SESSION_FLAGS);
 	struct cst_error err;
-	int ret = cst_session_set_probes(lab->session, request, &err) ?:
-			  cst_session_start(lab->session, &err);
+	int ret = cst_session_set_probes(lab->session, request, &err);
 
+	if (!ret)
+		ret = cst_session_start(lab->session, &err);
 	cst_request_free(request);
 	return ret ? bus_fail_driver(lab->setup, &err) : 0;
 }

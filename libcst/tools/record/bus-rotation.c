@@ -116,9 +116,10 @@ static int take_turn(struct rotation *rotation, struct share *share,
 	struct pollfd signals = { rotation->signals, POLLIN };
 	struct cst_session *session = rotation->session;
 	struct cst_error err;
-	int ret = cst_session_set_probes(session, request, &err) ?:
-			  cst_session_resume(session, &err);
+	int ret = cst_session_set_probes(session, request, &err);
 
+	if (!ret)
+		ret = cst_session_resume(session, &err);
 	cst_request_free(request);
 	if (!ret && ppoll(&signals, 1, &turn, NULL) > 0)
 		rotation->interrupted |=
