@@ -9,7 +9,7 @@ COMMANDS := $(filter-out main,$(basename $(notdir $(wildcard libcst/tools/cmd/*.
 # The folders, from the bottom up. Each is given only the headers of those below it, so a
 # dependency that points the wrong way does not compile. Recording and decoding lie side by side.
 COMMON_FOLDERS := $(addprefix common/,base image board file)
-DECODE_FOLDERS := $(addprefix decode/,capture engine input flow bus library)
+DECODE_FOLDERS := $(addprefix decode/,capture engine input source flow digest bus library)
 TOOL_FOLDERS := tools $(addprefix tools/,view export doctor record learn cmd)
 FOLDERS := $(COMMON_FOLDERS) record $(DECODE_FOLDERS) $(TOOL_FOLDERS)
 
@@ -25,7 +25,7 @@ ifdef RECORD_ONLY
 # These need the libraries that it goes without, or have a stand-in in record-only.c.
 # The linker drops all else that decodes.
 LEFT_OUT := common/base/csvfile common/file/unpack decode/bus/ti-csv decode/engine/opencsd% decode/engine/helper \
-	decode/flow/disasm decode/flow/lines-dwarf tools/export/% tools/record/conclude \
+	decode/source/% tools/export/% tools/record/conclude \
 	tools/record/recover-show decode/library/% record/library
 VARIANT_CFLAGS := -DRECORD_ONLY -ffunction-sections -fdata-sections \
 	-fno-asynchronous-unwind-tables -fno-unwind-tables
