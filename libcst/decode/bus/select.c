@@ -75,7 +75,7 @@ static int select_calls(struct bus_input *input, struct capture *trace,
 	int ret;
 
 	ret = flow_run(&flow);
-	if (!ret && !flow.instructions)
+	if (!ret && !flow.totals.instructions)
 		ret = flow_conclude_code(&flow);
 	if (!ret && !flow.clock.monotonic)
 		ret = fail("the instructions of %s have no times, so they cannot select among the windows of a bus",

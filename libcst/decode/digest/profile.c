@@ -264,7 +264,7 @@ void profile_to_json(json_object *root, const struct profile *profile,
 		     profile->traffic);
 	put_text(root, "time_unit", unit_name(flow->clock.unit));
 	put_bool(root, "stalling", capture_stalls(flow->capture));
-	put_number(root, "unsure_switches", flow->nr_unsure);
+	put_number(root, "unsure_switches", flow->totals.nr_unsure);
 	partial_to_json(root, flow->capture);
 	share_to_json(root, &share);
 	losses_to_json(root, &flow->capture->losses);

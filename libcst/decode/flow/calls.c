@@ -6,7 +6,7 @@
  * difference of those between its entry and its end. So the parts of a call add up to
  * its elapsed time, and every view, which gets the same calls, agrees with every other.
  */
-#include "flow.h"
+#include "follow.h"
 
 /* The record of a hold can be this much older than the clock says the thread's last instruction is. */
 #define HOLD_SLACK_NS 2000
@@ -18,7 +18,7 @@ struct lane *flow_lane(struct flow *flow, struct flow_thread *self)
 	if (likely(stack->lane))
 		return stack->lane;
 	stack->lane = allocate(struct lane);
-	stack->lane->number = flow->nr_lanes++;
+	stack->lane->number = flow->threads.nr_lanes++;
 	stack->lane->thread = self;
 	stack->lane->coroutine = self->nr_lanes++;
 	return stack->lane;
@@ -164,7 +164,8 @@ void flow_pass_time(struct flow *flow, uint64_t time)
 {
 	struct flow_thread *self = flow->self;
 	struct lane *lane = flow->lane;
-	uint64_t end = MIN(time, flow->to), span = end - MIN(end, lane->time);
+	uint64_t end = MIN(time, flow->part.to),
+		 span = end - MIN(end, lane->time);
 	struct cost wait = {};
 
 	if (flow->knows_off) {
@@ -185,7 +186,7 @@ void flow_pass_time(struct flow *flow, uint64_t time)
 
 void flow_change_lane(struct flow *flow)
 {
-	uint64_t now = flow->lane->time, end = MIN(now, flow->to);
+	uint64_t now = flow->lane->time, end = MIN(now, flow->part.to);
 	struct lane *lane = flow_lane(flow, flow->self);
 
 	flow_keep_stub(flow);

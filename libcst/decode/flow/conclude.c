@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "flow.h"
+#include "follow.h"
 
 static const struct {
 	const char *key;
@@ -22,7 +22,7 @@ static const struct {
 struct share flow_share(const struct flow *flow)
 {
 	struct share share = { .undecoded[UNDECODED_NO_CODE] =
-				       flow->bytes_without_code };
+				       flow->totals.bytes_without_code };
 	uint64_t sum = 0;
 	size_t i;
 
@@ -76,8 +76,8 @@ char *share_describe(const struct share *share)
 
 static void note_absences(const struct flow *flow)
 {
-	vec_for_each(absence, &flow->absences) {
-		if (!absence->selected && flow->instructions)
+	vec_for_each(absence, &flow->totals.absences) {
+		if (!absence->selected && flow->totals.instructions)
 			continue;
 		note("execution reached code with no image %" PRIu64
 		     " times, first at %#" PRIx64
@@ -153,8 +153,8 @@ int flow_conclude(const struct flow *flow, bool need_code)
 		note_idle_images(capture);
 	if (flow_check_names(flow))
 		return -1;
-	if (usable &&
-	    (!need_code || flow->instructions || flow->stm_data_packets))
+	if (usable && (!need_code || flow->totals.instructions ||
+		       flow->totals.stm_data_packets))
 		return 0;
 
 	note_causes(capture);
@@ -164,13 +164,14 @@ int flow_conclude(const struct flow *flow, bool need_code)
 	if (!owned && flow->streams.all.count)
 		return fail("%s: no source has any of the trace IDs in its buffers",
 			    capture->path);
-	if (capture->function && !flow->absences.count && !capture->losses.count)
+	if (capture->function && !flow->totals.absences.count &&
+	    !capture->losses.count)
 		return fail("%s: the program never called %s; if it was inlined, trace its caller",
 			    capture->path, capture->function);
 	if (!owned)
 		return fail("%s holds no trace", capture->path);
 	return fail("%s: no instruction could be decoded%s", capture->path,
-		    flow->absences.count ?
+		    flow->totals.absences.count ?
 			    "; \"cst decode --packets\" needs no image" :
 			    "");
 }
@@ -179,7 +180,7 @@ int flow_conclude_code(const struct flow *flow)
 {
 	if (flow_conclude(flow, true))
 		return -1;
-	if (!flow->instructions && !flow->markers_suffice)
+	if (!flow->totals.instructions && !flow->markers_suffice)
 		return fail("%s has no instruction trace; \"cst decode\" lists its STM data",
 			    flow->capture->path);
 	return 0;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Follows the elements of each stretch as the thread that they belong to. */
-#include "flow.h"
+#include "follow.h"
 
 #define NOWHERE SIZE_MAX
 /* In each protocol, for the A and R profiles. */
@@ -9,7 +9,7 @@
 static struct flow_thread *thread_of(struct flow *flow, uint32_t tid,
 				     const struct source *source)
 {
-	__auto_type bucket = &flow->threads[tid % FLOW_THREAD_BUCKETS];
+	__auto_type bucket = &flow->threads.buckets[tid % FLOW_THREAD_BUCKETS];
 	struct flow_thread *found;
 
 	if (tid)
@@ -18,7 +18,7 @@ static struct flow_thread *thread_of(struct flow *flow, uint32_t tid,
 		if ((*item)->thread.tid == tid && (*item)->source == source)
 			return *item;
 	found = allocate(struct flow_thread);
-	found->number = flow->nr_threads++;
+	found->number = flow->threads.count++;
 	found->source = source;
 	found->thread.tid = tid;
 	found->thread.stack = allocate(struct stack);
@@ -114,8 +114,8 @@ static void choose(struct flow *flow)
 	const struct stream *stream = flow->stretch->stream;
 	const struct thread *thread = &flow->self->thread;
 
-	flow->calm.bytes = 0;
-	flow->chosen =
+	flow->cursor.shortcut.bytes = 0;
+	flow->part.chosen =
 		stream &&
 		selection_has_cpu(flow->selection, stream->source->cpu) &&
 		selection_has_thread(flow->selection, thread->pid, thread->tid);
@@ -125,8 +125,9 @@ static inline bool is_selected(const struct flow *flow)
 {
 	const struct thread *thread = &flow->self->thread;
 
-	return flow->chosen && !flow->ended && thread_inside(thread) &&
-	       flow->now >= flow->from && flow->now <= flow->to &&
+	return flow->part.chosen && !flow->part.ended &&
+	       thread_inside(thread) && flow->now >= flow->part.from &&
+	       flow->now <= flow->part.to &&
 	       (!flow->selection->functions.count ||
 		thread->stack->selected_depth);
 }
@@ -150,7 +151,7 @@ static bool is_hidden(struct flow *flow, const struct element *element)
 }
 
 /* A jump to the entry has a meaning of its own. */
-static void become_calm(struct flow *flow, const struct arrival *arrival)
+static void open_shortcut(struct flow *flow, const struct arrival *arrival)
 {
 	const struct symbol *function = arrival->function;
 	const struct lane *lane = flow->lane;
@@ -160,10 +161,10 @@ static void become_calm(struct flow *flow, const struct arrival *arrival)
 	    vec_last(&lane->calls)->depth ==
 		    flow->self->thread.stack->frames.count &&
 	    !flow->selection->until && !has_ranges(flow))
-		flow->calm =
-			(struct calm){ function,
-				       arrival->address - arrival->offset + 1,
-				       function->bytes - 1 };
+		flow->cursor.shortcut = (struct shortcut){
+			function, arrival->address - arrival->offset + 1,
+			function->bytes - 1
+		};
 }
 
 static void show_arrival(struct flow *flow, const struct element *element,
@@ -181,7 +182,7 @@ static void show_arrival(struct flow *flow, const struct element *element,
 		lose(flow, LOSS_REENTERED, element->offset, CST_AMOUNT_UNKNOWN);
 		self->reentry_reported = true;
 	}
-	become_calm(flow, arrival);
+	open_shortcut(flow, arrival);
 }
 
 /* Time in hidden code is added up until a call ends, so that it makes few waits. */
@@ -201,7 +202,7 @@ static void follow_arrival(struct flow *flow, const struct element *element,
 		flow_drop_stack(flow, arrival->dropped);
 	if (arrival->function && unlikely(arrival->function->image->awaits_use))
 		((struct image *)arrival->function->image)->awaits_use = false;
-	flow->nr_unsure += arrival->unsure;
+	flow->totals.nr_unsure += arrival->unsure;
 	follow_stack(flow, stack->unchanged >= stack->floor);
 }
 
@@ -219,7 +220,7 @@ static const struct symbol *arrive(struct flow *flow,
 	if (!hidden)
 		flow_pass_time(flow, element->time);
 	arrival = thread_arrive(thread, &flow->view, element->address,
-				&flow->ahead);
+				&flow->cursor.ahead);
 	/* An exception belongs with the instruction before it. */
 	if (element->type != ELEMENT_EXCEPTION)
 		self->hidden = hidden;
@@ -227,8 +228,8 @@ static const struct symbol *arrive(struct flow *flow,
 	if (arrival.branched && was_selected && !was_hidden && !hidden)
 		NOTIFY(flow, branch, thread->from, element->address);
 	follow_arrival(flow, element, &arrival);
-	flow->ended |= was_selected && flow->selection->until &&
-		       element->address == flow->selection->until;
+	flow->part.ended |= was_selected && flow->selection->until &&
+			    element->address == flow->selection->until;
 	if (!is_selected(flow))
 		flow_abandon_calls(flow);
 	else if (!hidden)
@@ -250,7 +251,7 @@ static void count_absence(struct flow *flow, uint64_t address)
 
 	flow->capture->nr_absences += selected ||
 				      flow->selection->functions.count;
-	vec_for_each(absence, &flow->absences) {
+	vec_for_each(absence, &flow->totals.absences) {
 		if (absence->image == image && absence->selected == selected) {
 			absence->count++;
 			return;
@@ -258,7 +259,7 @@ static void count_absence(struct flow *flow, uint64_t address)
 	}
 	/* The selected function may be in the very code that is missing. */
 	if (selected || flow->selection->functions.count)
-		*vec_push(&flow->absences) =
+		*vec_push(&flow->totals.absences) =
 			(struct absence){ image, address, 1, selected };
 }
 
@@ -269,7 +270,7 @@ static inline void spend(struct flow *flow, const struct element *range)
 	struct cost *own = &flow->self->spent;
 	struct lane *lane = flow->lane;
 
-	flow->instructions += range->number;
+	flow->totals.instructions += range->number;
 	own->instructions += range->number;
 	own->time += range->duration;
 	own->blur += blur;
@@ -291,16 +292,17 @@ static void show(struct flow *flow, const struct element *element,
 		return;
 	if (element->type == ELEMENT_RANGE)
 		spend(flow, element);
-	flow->stm_data_packets += element->type == ELEMENT_STM_DATA ||
-				  element->type == ELEMENT_HARDWARE;
+	flow->totals.stm_data_packets += element->type == ELEMENT_STM_DATA ||
+					 element->type == ELEMENT_HARDWARE;
 	NOTIFY(flow, element, element, function);
 }
 
 static void end_absence(struct flow *flow, size_t offset)
 {
-	if (offset > flow->without_code_from)
-		flow->bytes_without_code += offset - flow->without_code_from;
-	flow->without_code_from = NOWHERE;
+	if (offset > flow->cursor.without_code_from)
+		flow->totals.bytes_without_code +=
+			offset - flow->cursor.without_code_from;
+	flow->cursor.without_code_from = NOWHERE;
 }
 
 static void take_context(struct flow *flow, const struct element *element)
@@ -327,22 +329,22 @@ void flow_take_range(struct flow *flow, const struct element *range)
 	stream->branches += range->branch != BRANCH_NONE;
 	stream->instructions += range->number;
 	flow->now = MAX(flow->lane->time, range->time);
-	if (likely(calm_has(&flow->calm, range->address) &&
-		   flow->now == flow->lane->time && flow->now <= flow->to)) {
+	if (likely(shortcut_has(&flow->cursor.shortcut, range->address) &&
+		   flow->now == flow->lane->time && flow->now <= flow->part.to)) {
 		if (flow->observer->branch &&
 		    thread->transfer == TRANSFER_BRANCH)
 			flow->observer->branch(flow, thread->from,
 					       range->address);
 		spend(flow, range);
-		NOTIFY(flow, element, range, flow->calm.function);
+		NOTIFY(flow, element, range, flow->cursor.shortcut.function);
 	} else {
-		flow->calm.bytes = 0;
+		flow->cursor.shortcut.bytes = 0;
 		end_absence(flow, range->offset);
 		show(flow, range, arrive(flow, range));
 	}
 	thread_leave_range(thread, range);
 	if (range->branch > BRANCH_INDIRECT_JUMP)
-		flow->calm.bytes = 0;
+		flow->cursor.shortcut.bytes = 0;
 }
 
 /*
@@ -389,8 +391,8 @@ void flow_take(struct flow *flow, const struct element *element)
 		follow_stack(flow, true);
 		break;
 	case ELEMENT_NO_CODE:
-		flow->without_code_from =
-			MIN(flow->without_code_from, element->offset);
+		flow->cursor.without_code_from =
+			MIN(flow->cursor.without_code_from, element->offset);
 		show(flow, element, arrive(flow, element));
 		lose_sight(flow, TRANSFER_UNKNOWN);
 		break;
@@ -408,20 +410,20 @@ void flow_take(struct flow *flow, const struct element *element)
 		break;
 	default:
 		take_context(flow, element);
-		if (!flow->markers_told)
+		if (!flow->cursor.markers_interleaved)
 			show(flow, element, NULL);
 	}
-	flow->calm.bytes = 0;
+	flow->cursor.shortcut.bytes = 0;
 }
 
 /* It does not say which thread wrote it, so only its time selects it. */
 void flow_take_marker(struct flow *flow, const struct element *marker)
 {
-	if (marker->time < flow->from || marker->time > flow->to ||
+	if (marker->time < flow->part.from || marker->time > flow->part.to ||
 	    (flow->selection->functions.count &&
 	     !flow->self->thread.stack->selected_depth))
 		return;
-	flow->stm_data_packets++;
+	flow->totals.stm_data_packets++;
 	NOTIFY(flow, element, marker, NULL);
 }
 
@@ -462,12 +464,13 @@ static void begin_slice(struct flow *flow, const struct slice *slice)
 		thread->stack->floor = thread->stack->frames.count;
 	self->inherited = false;
 	if (is->flags & CST_SLICE_AFTER_LOSS) {
-		flow->lost_epoch = is->epoch;
+		flow->cursor.lost_epoch = is->epoch;
 		open_gap(flow, GAP_LOST);
 	}
 	if (thread->epoch && thread->epoch != is->epoch)
-		open_gap(flow, thread->epoch < flow->lost_epoch ? GAP_LOST :
-								  GAP_PAUSED);
+		open_gap(flow, thread->epoch < flow->cursor.lost_epoch ?
+				       GAP_LOST :
+				       GAP_PAUSED);
 	if (is->flags & CST_SLICE_EXEC) {
 		flow_abandon_calls(flow);
 		drop_parked(flow, thread->parked);
@@ -489,7 +492,7 @@ void flow_begin_stretch(struct flow *flow, const struct stretch *stretch)
 		thread_of(flow, slice ? slice->is.tid : 0, source);
 
 	flow->stretch = stretch;
-	flow->without_code_from = NOWHERE;
+	flow->cursor.without_code_from = NOWHERE;
 	flow->view = (struct view){ stretch_scope(stretch, flow->capture) };
 	take_thread(flow, self, slice ? slice->is.pid : self->thread.pid);
 	if (slice)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Setting a flow up, running it and taking it apart. */
-#include "flow.h"
+#include "follow.h"
 #include "numbers.h"
 #include "rewrite.h"
 
@@ -70,8 +70,8 @@ static int decode(struct flow *flow)
 	flow->marker_clock =
 		clock_of_markers(flow->capture, &flow->streams, &flow->clock);
 	flow->knows_off = knows_off(flow);
-	if (read_time(flow, flow->selection->from, &flow->from) ||
-	    read_time(flow, flow->selection->to, &flow->to))
+	if (read_time(flow, flow->selection->from, &flow->part.from) ||
+	    read_time(flow, flow->selection->to, &flow->part.to))
 		return -1;
 	flow_decode_all(flow);
 	flow_end_threads(flow);
@@ -86,7 +86,7 @@ int flow_run(struct flow *flow)
 
 	flow->selection = flow->selection ?: &everything;
 	flow->observer = flow->observer ?: &nobody;
-	flow->to = UINT64_MAX;
+	flow->part.to = UINT64_MAX;
 	streams_build(&flow->streams, flow->capture);
 	helper_keep(flow->capture);
 	ret = choose_streams(flow);
@@ -111,9 +111,9 @@ void flow_release(struct flow *flow)
 	flow_for_each_thread(item, bucket, flow)
 		release(*item);
 	for (bucket = 0; bucket < FLOW_THREAD_BUCKETS; bucket++)
-		release(flow->threads[bucket].items);
-	release(flow->absences.items);
-	release(flow->named);
+		release(flow->threads.buckets[bucket].items);
+	release(flow->totals.absences.items);
+	release(flow->part.named);
 	clock_release(&flow->clock);
 	clock_release(&flow->marker_clock);
 	streams_release(&flow->streams);

@@ -31,8 +31,9 @@ bool flow_is_named(struct flow *flow, const struct symbol *function)
 {
 	uint8_t *known;
 
-	flow->named = flow->named ?: owned(calloc(flow->capture->nr_symbols, 1));
-	known = &flow->named[function->index];
+	flow->part.named = flow->part.named ?:
+				   owned(calloc(flow->capture->nr_symbols, 1));
+	known = &flow->part.named[function->index];
 	if (!*known) {
 		*known = 1;
 		vec_for_each(name, &flow->selection->functions)

@@ -5,7 +5,7 @@
  * among them.
  */
 
-#include "flow.h"
+#include "follow.h"
 #include "rewrite.h"
 
 /* Without timestamps, elements need wait for nothing, and only go in batches. */
@@ -74,13 +74,14 @@ static const struct waiter *merge(struct flow *flow, const struct waiter *first,
 				  const struct waiter *end, uint64_t *number)
 {
 	const struct waiter *last = first;
-	const struct calm calm = flow->calm;
+	const struct shortcut shortcut = flow->cursor.shortcut;
 	uint64_t branches = 0, sum = first->number;
 
-	if (flow->observer->only_sums && flow->to == UINT64_MAX &&
-	    calm_has(&calm, first->address)) {
+	if (flow->observer->only_sums && flow->part.to == UINT64_MAX &&
+	    shortcut_has(&shortcut, first->address)) {
 		while (last->branch <= BRANCH_INDIRECT_JUMP && last + 1 < end &&
-		       last[1].bytes && calm_has(&calm, last[1].address)) {
+		       last[1].bytes &&
+		       shortcut_has(&shortcut, last[1].address)) {
 			branches += last->branch != BRANCH_NONE;
 			sum += (++last)->number;
 		}
@@ -118,11 +119,11 @@ static void pass_on(struct pacer *pacer, bool must_all)
 	struct element *other;
 
 	while (next < interval->first) {
-		if (!calm_has(&flow->calm, next->address)) {
+		if (!shortcut_has(&flow->cursor.shortcut, next->address)) {
 			if (unlikely(thread_is_leaping(&flow->self->thread)) &&
 			    !must_all && interval->end - next < AHEAD)
 				break;
-			flow->ahead = (struct ahead){
+			flow->cursor.ahead = (struct ahead){
 				next, next + MIN(interval->end - next, AHEAD)
 			};
 		}
@@ -274,7 +275,7 @@ static void run_phases(struct pacer *pacer, const struct split *split)
 	for (pacer->phase = 0; pacer->phase < NR_PHASES; pacer->phase++) {
 		flow->view =
 			(struct view){ split_scope(split, scope, pacer->phase) };
-		flow->calm.bytes = 0;
+		flow->cursor.shortcut.bytes = 0;
 		pacer->reached = PHASE_BEFORE;
 		engine_decode(pacer->engine, on_element_of_phase, pacer);
 		settle(pacer, true);
@@ -332,7 +333,7 @@ static void run_stretch(struct pacer *pacer, const struct stretch *stretch)
 	if (is_interleaved(flow, stretch) && flow->stretch)
 		pass_markers(pacer, UINT64_MAX);
 	flow_begin_stretch(flow, stretch);
-	flow->markers_told = is_interleaved(flow, stretch);
+	flow->cursor.markers_interleaved = is_interleaved(flow, stretch);
 	interval->has_from = bounded && !stretch->cut_before;
 	interval->from_slice = interval->has_from;
 	if (interval->has_from)

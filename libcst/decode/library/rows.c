@@ -116,7 +116,7 @@ static int give_calls(struct query *query)
 	query->names = &names;
 	if (!ret)
 		ret = observe(query, &observer);
-	release(names.named);
+	release(names.part.named);
 	release(wanted.functions.items);
 	release(list);
 	return ret;

@@ -120,8 +120,8 @@ static void read_capture(const char *path, struct trial *trial)
 			trial->bytes += (*stream)->bytes;
 	vec_for_each(loss, &capture->losses)
 		trial->overflowed |= loss->kind == LOSS_OVERFLOW;
-	trial->instructions = flow.instructions;
-	trial->markers = flow.stm_data_packets;
+	trial->instructions = flow.totals.instructions;
+	trial->markers = flow.totals.stm_data_packets;
 	flow_release(&flow);
 	capture_free(capture);
 }

@@ -93,7 +93,7 @@ static bool is_whole(const struct flow *flow)
 	if (capture->partial && (capture->version < 2 || capture->strobed ||
 				 capture->has_start_stop))
 		return false;
-	return !capture->losses.count && !flow->absences.count &&
+	return !capture->losses.count && !flow->totals.absences.count &&
 	       !selection->from && !selection->to && !selection->cpus.count &&
 	       !selection->id && !get_bool(capture->session, "incomplete");
 }

@@ -14,7 +14,7 @@ static bool has_instructions(const char *path)
 	if (!capture)
 		return false;
 	flow_run(&flow);
-	found = flow.instructions || flow.absences.count;
+	found = flow.totals.instructions || flow.totals.absences.count;
 	flow_release(&flow);
 	capture_free(capture);
 	return found;

@@ -47,7 +47,7 @@ static int show_cpu(struct capture *capture, int cpu, uint64_t last,
 	struct listing listing = { .view = VIEW_INSTRUCTIONS,
 				   .last = last,
 				   .flow = { capture, &selection } };
-	int ret = listing_run(&listing) ?: listing.flow.instructions > 0;
+	int ret = listing_run(&listing) ?: listing.flow.totals.instructions > 0;
 
 	vec_for_each(stream, &listing.flow.streams.all)
 		*synced |= (*stream)->synced;

@@ -54,7 +54,8 @@ struct path path_to(const struct node *node)
 
 static double percent(const struct report *report, uint64_t instructions)
 {
-	return 100.0 * (double)instructions / (double)report->flow.instructions;
+	return 100.0 * (double)instructions /
+	       (double)report->flow.totals.instructions;
 }
 
 /* NULL if the column is not shown. Nanoseconds have their unit in each cell. */
@@ -213,7 +214,7 @@ static void print_totals(const struct report *report)
 
 	vec_for_each(row, &threads)
 		cost_add(&sum, &row->own);
-	printf("%" PRIu64 " instructions of %zu %s", flow->instructions,
+	printf("%" PRIu64 " instructions of %zu %s", flow->totals.instructions,
 	       report->profile.rows.count,
 	       row_names[BY_FUNCTION][report->profile.rows.count != 1]);
 	if (threads.count && threads.items->thread->thread.tid)
@@ -307,10 +308,10 @@ static void print_summary(const struct report *report)
 		puts(flow->capture->partial);
 	losses_print(&flow->capture->losses);
 	print_time_remarks(flow);
-	if (flow->nr_unsure)
+	if (flow->totals.nr_unsure)
 		printf("At %" PRIu64
 		       " switches the trace does not tell which coroutine went on, so its outer callers are unknown.\n",
-		       flow->nr_unsure);
+		       flow->totals.nr_unsure);
 	print_nameless(report);
 	if (report->profile.traffic)
 		print_traffic(report);
@@ -320,7 +321,7 @@ void report_print(const struct report *report)
 {
 	size_t i;
 
-	if (!report->flow.instructions) {
+	if (!report->flow.totals.instructions) {
 		losses_print(&report->flow.capture->losses);
 		return;
 	}

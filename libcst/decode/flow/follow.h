@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* What the files of a flow call of each other. */
+#ifndef CST_FOLLOW_H
+#define CST_FOLLOW_H
+
+#include "flow.h"
+
+#define NOTIFY(flow, event, ...)                                    \
+	do {                                                        \
+		if ((flow)->observer->event)                        \
+			(flow)->observer->event(flow, __VA_ARGS__); \
+	} while (0)
+
+/* For time.c, which runs the engine and gives each element its time. */
+void flow_decode_all(struct flow *flow);
+void flow_begin_stretch(struct flow *flow, const struct stretch *stretch);
+void flow_take_range(struct flow *flow, const struct element *range);
+void flow_take(struct flow *flow, const struct element *element);
+void flow_take_marker(struct flow *flow, const struct element *marker);
+void flow_end_stretch(struct flow *flow);
+/* Once all is decoded. */
+void flow_end_threads(struct flow *flow);
+
+/* calls.c. All but the first and the last act on the flow's thread and its lane. */
+struct lane *flow_lane(struct flow *flow, struct flow_thread *self);
+void flow_open_calls(struct flow *flow, bool called);
+/* Those above @depth. */
+void flow_close_calls(struct flow *flow, size_t depth, bool finished);
+void flow_abandon_calls(struct flow *flow);
+/* If it is in a stub: the target will not be shown, so the stub is. */
+void flow_keep_stub(struct flow *flow);
+void flow_note_slice(struct flow *flow, const struct slice *slice);
+/* No instruction of it was seen until @time. */
+void flow_pass_time(struct flow *flow, uint64_t time);
+/* The thread has gone on to another stack. */
+void flow_change_lane(struct flow *flow);
+void flow_drop_stack(struct flow *flow, struct stack *stack);
+
+#endif /* CST_FOLLOW_H */
