@@ -21,7 +21,9 @@ CLIENTS := $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/clients/*.c)
 UNIT_TESTS := $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/unit/*.c))
 
 ifdef GCOV
-$(LIB_OBJS): CST_CFLAGS += --coverage
+# Each exit writes a file for each object, which is slow on a board. The host's tests count the rest.
+$(LIB_OBJS) $(foreach folder,record common/file common/image \
+	$(if $(LEAK_CHECK),common decode),$(call objects_of,$(folder))): CST_CFLAGS += --coverage
 override LDFLAGS += --coverage
 endif
 

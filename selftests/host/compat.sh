@@ -17,10 +17,12 @@ check "and with 32" uapi_is_kept "$top/selftests/cross" arm arm-linux-gnueabihf-
 
 library_is_kept()
 {
-	./describe library >"$work/libcst.abi"
-	abidiff libcst.abi "$work/libcst.abi"
+	./describe library "$1" >"$work/$1.abi"
+	abidiff "$1.abi" "$work/$1.abi"
 }
-check "the library's ABI" library_is_kept
+check "libcst's ABI" library_is_kept libcst
+thoroughly check "libcst-record's" library_is_kept libcst-record
+thoroughly check "libcst-decode's" library_is_kept libcst-decode
 
 a_break_is_seen()
 {
@@ -36,7 +38,7 @@ exports_match()
 {
 	diff <(grep -ohE '^[^ #/].*\bcst_\w+\(|^cst_\w+\(' "$top"/libcst/include/*.h | grep -v ^typedef |
 		grep -oE 'cst_\w+\($' | tr -d '(' | sort) \
-		<(nm -D --defined-only "$top/build/lib/libcst.so" | sed -n 's/.* T \(\w*\)@@LIBCST_.*/\1/p' | sort)
+		<(nm -D --defined-only "$top"/build/lib/libcst*.so | sed -n 's/.* T \(\w*\)@@LIBCST_.*/\1/p' | sort)
 }
 check "each function of the headers is exported, with a version, and no other" exports_match
 
