@@ -10,7 +10,7 @@ COMMANDS := $(filter-out main,$(basename $(notdir $(wildcard libcst/tools/cmd/*.
 # dependency that points the wrong way does not compile. Recording and decoding lie side by side.
 COMMON_FOLDERS := $(addprefix common/,base image board file)
 DECODE_FOLDERS := $(addprefix decode/,capture engine input source flow digest bus library)
-TOOL_FOLDERS := tools $(addprefix tools/,view export doctor record learn cmd)
+TOOL_FOLDERS := tools $(addprefix tools/,view export replay doctor record learn cmd)
 FOLDERS := $(COMMON_FOLDERS) record $(DECODE_FOLDERS) $(TOOL_FOLDERS)
 
 # $(call stack,FOLDERS,BELOW)
@@ -25,8 +25,8 @@ ifdef RECORD_ONLY
 # These need the libraries that it goes without, or have a stand-in in record-only.c.
 # The linker drops all else that decodes.
 LEFT_OUT := common/base/csvfile common/file/unpack decode/bus/ti-csv decode/engine/opencsd% decode/engine/helper \
-	decode/source/% tools/export/% tools/record/conclude \
-	tools/record/recover-show decode/library/% record/library
+	decode/source/% tools/export/% tools/replay/% tools/record/conclude \
+	tools/record/recover-show tools/record/sieve% decode/capture/debuginfod decode/library/% record/library
 VARIANT_CFLAGS := -DRECORD_ONLY -ffunction-sections -fdata-sections \
 	-fno-asynchronous-unwind-tables -fno-unwind-tables
 VARIANT_LIBS := -Wl,--gc-sections
@@ -73,6 +73,7 @@ ifdef LIBRARIES
 $(foreach layer,common record decode,$(call objects_of,$(layer))): \
 	CST_CFLAGS += -fPIC -fno-semantic-interposition -ffunction-sections -fdata-sections
 endif
+$(BUILD)/obj/libcst/tools/replay/gdb.o: libcst/tools/replay/replay.py
 $(BUILD)/obj/libcst/tools/export/html.o: $(wildcard libcst/tools/export/page/*)
 $(COMMANDS:%=$(BUILD)/obj/libcst/tools/cmd/%.o): \
 	$(BUILD)/obj/libcst/tools/cmd/%.o: $(BUILD)/help/%.txt

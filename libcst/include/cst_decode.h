@@ -20,6 +20,10 @@ extern "C" {
 
 struct cst_capture;
 
+/* Decoding fails at its end if trace was lost, or is of code with no image. */
+#define CST_CAPTURE_STRICT (1 << 0)
+#define CST_CAPTURE_ONE_ID (1 << 1)
+
 /**
  * struct cst_capture_options - grows at the end; zeroes are the defaults
  * @size: of this structure, as the caller knows it
@@ -36,6 +40,10 @@ struct cst_capture;
  * @timestamp_hz: the rate of the timestamps, if the input does not tell it
  * @snapshot: of a flight recorder's, counted from 1; or 0 for all
  * @threads: how many decode at once; 0 for one on each CPU
+ * @framing: of a raw dump: "none", "frames", "tpiu" or "dstream"
+ * @engine: "cst" or "opencsd"
+ * @trace_id: with CST_CAPTURE_ONE_ID, the only one of a raw dump to decode
+ * @flags: CST_CAPTURE_*
  *
  * Each list ends in NULL. None of these needs to outlast cst_capture_open(), but @context.
  */
@@ -54,6 +62,10 @@ struct cst_capture_options {
 	uint64_t timestamp_hz;
 	uint32_t snapshot;
 	uint32_t threads;
+	const char *framing;
+	const char *engine;
+	uint32_t trace_id;
+	uint32_t flags;
 };
 
 /* @options may be NULL. Errors: -EINVAL (@err says why), -E2BIG, -ENOMEM. */
@@ -61,6 +73,9 @@ int cst_capture_open(struct cst_capture **capture, const char *path,
 		     const struct cst_capture_options *options,
 		     struct cst_error *err);
 void cst_capture_close(struct cst_capture *capture);
+
+/* Where there is debug information, inlined functions are calls too. Named ones always are. */
+#define CST_PART_INLINED (1 << 0)
 
 /**
  * struct cst_part - a part of a capture; grows at the end, and zeroes take all
@@ -71,6 +86,8 @@ void cst_capture_close(struct cst_capture *capture);
  * @cpus: only these
  * @nr_cpus: how many
  * @id: only this process, or this thread
+ * @call: only the call of @within that has this number
+ * @flags: CST_PART_*
  */
 struct cst_part {
 	size_t size;
@@ -80,6 +97,8 @@ struct cst_part {
 	const int *cpus;
 	uint32_t nr_cpus;
 	uint32_t id;
+	uint64_t call;
+	uint64_t flags;
 };
 
 enum cst_time_unit {
@@ -145,7 +164,8 @@ struct cst_cost {
 
 /**
  * struct cst_call - a row of cst_capture_calls()
- * @number: counts the calls of the result from 1, in the order of their entries
+ * @number: counts from 1, in the order of entries. If functions were named and no call was,
+ *	it counts all their calls in the capture, and is what a part's @call takes.
  * @start: the time of its entry
  * @cost: what it took
  * @function: for cst_capture_function()
@@ -154,6 +174,7 @@ struct cst_cost {
  * @tid: likewise its thread
  * @flags: CST_CALL_*
  * @depth: how many callers it has
+ * @resolution: how far apart the timestamps were at its ends
  */
 struct cst_call {
 	uint64_t number;
@@ -165,14 +186,32 @@ struct cst_call {
 	uint32_t tid;
 	uint32_t flags;
 	uint32_t depth;
+	uint64_t resolution;
 };
 
-/* A row of cst_capture_totals(). In a recursion, time counts once. */
+/* Of an inlined function, whose figures are also part of the own figures of its hosts. */
+#define CST_TOTAL_INLINED (1 << 0)
+
+/**
+ * struct cst_total - a row of cst_capture_totals(). In a recursion, time counts once.
+ * @calls: how many there were
+ * @cost: of them all
+ * @function: for cst_capture_function()
+ * @flags: CST_TOTAL_*
+ * @own_elapsed: the part of @cost's @elapsed that was in no callee
+ * @own_off_cpu: likewise, or CST_AMOUNT_UNKNOWN
+ * @own_held: likewise
+ * @resolution: how far apart the timestamps were, on average
+ */
 struct cst_total {
 	uint64_t calls;
 	struct cst_cost cost;
 	uint32_t function;
-	uint32_t reserved;
+	uint32_t flags;
+	uint64_t own_elapsed;
+	uint64_t own_off_cpu;
+	uint64_t own_held;
+	uint64_t resolution;
 };
 
 #define CST_NO_FUNCTION UINT32_MAX
@@ -264,9 +303,12 @@ int cst_capture_ranges(struct cst_capture *capture, const struct cst_part *part,
 /* The rows that overlap @part in time. */
 int cst_capture_bus(struct cst_capture *capture, const struct cst_part *part,
 		    cst_batch_fn *fn, void *context, struct cst_error *err);
-/* Of the whole capture. Some show only in the trace, so this decodes it too. */
+/* Of the whole capture. Some show only in the trace, so this may decode it. */
 int cst_capture_losses(struct cst_capture *capture, cst_batch_fn *fn,
 		       void *context, struct cst_error *err);
+
+/* NULL, or a sentence that says what the recording was made to leave out. */
+const char *cst_capture_omissions(const struct cst_capture *capture);
 
 /**
  * struct cst_function - grows at the end; its texts last as long as the capture
@@ -275,6 +317,7 @@ int cst_capture_losses(struct cst_capture *capture, cst_batch_fn *fn,
  * @image: that file
  * @linked: its address in that file
  * @bytes: its length, or 0 if that is not known
+ * @is_inlined: whether it stands for the inlined copies of a function, and so has no address
  */
 struct cst_function {
 	const char *name;
@@ -282,6 +325,7 @@ struct cst_function {
 	const char *image;
 	uint64_t linked;
 	uint64_t bytes;
+	uint64_t is_inlined;
 };
 
 /* @size is that of *@function as the caller knows it. Errors: -ENOENT, -ENOMEM. */

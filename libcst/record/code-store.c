@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "code-store.h"
+#include "space.h"
 #include "wishes-mark.h"
 
 #define MAX_SPECIAL_BYTES (1 << 20)
@@ -69,6 +70,7 @@ static void stored_free(void *item)
 
 void code_store_release(struct code_store *store)
 {
+	jits_release(&store->jits);
 	untrack(&store->files);
 	untrack(&store->contents);
 	tdestroy(store->files, release);
@@ -207,6 +209,7 @@ const struct stored_code *code_store_file(struct code_store *store, int fd,
 
 	if (fstat(fd, &status) || !S_ISREG(status.st_mode))
 		return NULL;
+	jits_see_file(&store->jits, fd, path);
 	known = find_file(store, status.st_dev, status.st_ino);
 	if (!known) {
 		known = allocate(struct known_file);
@@ -322,6 +325,8 @@ uint32_t code_store_special(struct code_store *store, pid_t pid,
 void code_store_map(struct code_store *store, uint32_t pid, uint64_t time_ns,
 		    const struct region *region, uint32_t image)
 {
+	if (image == NO_IMAGE && pid != KERNEL_PID)
+		jits_see_process(&store->jits, pid);
 	writer_task(store->writer,
 		    &(struct task_event){ TASK_MAP, pid, time_ns, region->start,
 					  region->bytes, region->offset,

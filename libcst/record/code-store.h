@@ -4,6 +4,7 @@
 #define CST_CODE_STORE_H
 
 #include "cstfile.h"
+#include "jits.h"
 #include "procmaps.h"
 #include "wishes.h"
 
@@ -30,6 +31,7 @@ struct code_store {
 	void *contents;
 	/* By width: one more than the image of each of the kernel's pages, or 0. */
 	uint32_t specials[2][NR_SPECIALS];
+	struct jits jits;
 };
 
 /* code-ahead.c: saves now what the held process @pid has mapped, or is likely to. */

@@ -129,6 +129,7 @@ int record_code_finish(struct record_code *code)
 	int ret = code->kernel.store ? kernel_text_finish(&code->kernel) : 0;
 
 	watches_finish(&code->notices.watches);
+	jits_save(&code->store.jits, code->store.writer);
 	writer_flush_tasks(code->store.writer);
 	return code->notices.failed ? -1 : ret;
 }

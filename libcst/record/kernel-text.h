@@ -33,4 +33,7 @@ int kernel_text_finish(struct kernel_text *text);
 void kernel_text_drain(struct kernel_text *text);
 void kernel_text_close(struct kernel_text *text);
 
+/* kernel-builds.c: adds to a session. @kernel must not be finished, which drops aliases. */
+void kernel_describe(const struct image *kernel, json_object *description);
+
 #endif /* CST_KERNEL_TEXT_H */

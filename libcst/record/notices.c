@@ -157,8 +157,8 @@ void notices_drain(struct notices *notices)
 	while (!cst_session_next_notice(notices->session, &notice,
 					sizeof(notice))) {
 		take(notices, &notice);
-		/* The code may be the one that takes the board down. */
-		if (writer->durable)
+		/* The code may be the one that takes the board down, or be decoded at once. */
+		if (writer->durable || writer->tap)
 			writer_flush_tasks(writer);
 		/* However long this one took, those behind it have waited only since the last. */
 		has_waited(notices, &notice);

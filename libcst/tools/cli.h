@@ -46,6 +46,8 @@ const char *capture_operand(int argc, char **argv);
 /* These read an option's argument, or exit saying what it can be. */
 uint64_t option_number(const char *option, const char *text, uint64_t min,
 		       uint64_t max);
+/* From 1 on; SIZE_MAX for "all". */
+size_t option_count(const char *option, const char *text);
 uint64_t option_duration(const char *option, const char *text);
 /* In cycles; or 0, with the time in @us. */
 uint64_t option_window(const char *text, uint64_t *us);

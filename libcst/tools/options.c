@@ -108,6 +108,13 @@ uint64_t option_number(const char *option, const char *text, uint64_t min,
 	return value;
 }
 
+size_t option_count(const char *option, const char *text)
+{
+	return strcasecmp(text, "all") ?
+		       option_number(option, text, 1, INT32_MAX) :
+		       SIZE_MAX;
+}
+
 uint64_t option_window(const char *text, uint64_t *us)
 {
 	uint64_t number;

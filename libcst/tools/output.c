@@ -90,10 +90,14 @@ static int tell_janitor(const char *path)
 void outputs_derive_from(const char *input)
 {
 	char *inside = format("%s/snapshot.ini", input);
-	struct stat index;
+	struct stat index, earlier = source;
 
 	if (!stat(input, &source) && !stat(inside, &index))
 		source.st_mode &= index.st_mode;
+	if (earlier.st_nlink)
+		source.st_mode &= earlier.st_gid == source.st_gid ?
+					  earlier.st_mode :
+					  earlier.st_mode & ~0070;
 	free(inside);
 }
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
+#include <fnmatch.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "print.h"
+#include "vec.h"
 
 static void say(const char *text, bool is_failure, void *context)
 {
@@ -44,4 +46,17 @@ static void print_loss(const char *cause, const char *text)
 void losses_print(const struct losses *losses)
 {
 	losses_tell(losses, print_loss);
+}
+
+char *shell_word(const char *text)
+{
+	struct bytes word = {};
+
+	if (*text && !fnmatch("+([[:alnum:]_./:@%+=,-])", text, FNM_EXTMATCH))
+		return format("%s%s", *text == '-' ? "./" : "", text);
+	text_add(&word, "'");
+	for (; *text; text++)
+		text_add(&word, "%s%c", *text == '\'' ? "'\\'" : "", *text);
+	text_add(&word, "'");
+	return (char *)word.items;
 }

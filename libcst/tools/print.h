@@ -11,4 +11,7 @@ extern const struct listener terminal;
 void print_json(json_object *root, bool one_line);
 void losses_print(const struct losses *losses);
 
+/* @text as one word for a shell, for the caller to free. */
+char *shell_word(const char *text);
+
 #endif /* CST_PRINT_H */

@@ -82,6 +82,7 @@ void program_check(struct program *program)
 	if (program->ended || waitpid(program->pid, &status, WNOHANG) <= 0)
 		return;
 	program->ended = true;
+	program->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 	program->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) :
 						WEXITSTATUS(status);
 	if (WIFSIGNALED(status))

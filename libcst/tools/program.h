@@ -17,6 +17,8 @@ struct program {
 	bool ended;
 	/* Once it has ended: its exit status, or 128 plus the signal that killed it. */
 	int status;
+	/* That signal, or 0. */
+	int signal;
 };
 
 /* All of these say why if they fail. */

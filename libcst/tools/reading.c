@@ -5,7 +5,8 @@
 #include "open.h"
 
 enum {
-	READ_CORE = 0x1000,
+	READ_CALL = 0x1000,
+	READ_CORE,
 	READ_CPU,
 	READ_ENGINE,
 	READ_FRAMING,
@@ -13,10 +14,13 @@ enum {
 	READ_FUNCTION,
 	READ_ID,
 	READ_IMAGE,
+	READ_INLINED,
+	READ_NO_INLINED,
 	READ_PID,
 	READ_PROTOCOL,
 	READ_REG,
 	READ_SNAPSHOT,
+	READ_SOURCE,
 	READ_STRICT,
 	READ_SYSROOT,
 	READ_THREADS,
@@ -34,6 +38,7 @@ const struct option input_option_table[] = {
 	{ "protocol", required_argument, NULL, READ_PROTOCOL },
 	{ "reg", required_argument, NULL, READ_REG },
 	{ "snapshot", required_argument, NULL, READ_SNAPSHOT },
+	{ "source", required_argument, NULL, READ_SOURCE },
 	{ "strict", no_argument, NULL, READ_STRICT },
 	{ "sysroot", required_argument, NULL, READ_SYSROOT },
 	{ "threads", required_argument, NULL, READ_THREADS },
@@ -43,15 +48,16 @@ const struct option input_option_table[] = {
 };
 
 const struct option selection_option_table[] = {
+	{ "call", required_argument, NULL, READ_CALL },
 	{ "cpu", required_argument, NULL, READ_CPU },
 	{ "from", required_argument, NULL, READ_FROM },
 	{ "function", required_argument, NULL, READ_FUNCTION },
+	{ "inlined", no_argument, NULL, READ_INLINED },
+	{ "no-inlined", no_argument, NULL, READ_NO_INLINED },
 	{ "pid", required_argument, NULL, READ_PID },
 	{ "to", required_argument, NULL, READ_TO },
 	{},
 };
-
-static const char *const engine_names[] = { "auto", "cst", "opencsd", NULL };
 
 static void parse_reg(struct input_options *input, const char *text)
 {
@@ -80,6 +86,12 @@ static bool selection_option(struct selection *selection, int option,
 {
 	if (option == READ_CPU)
 		option_cpus(text, &selection->cpus);
+	else if (option == READ_CALL)
+		selection->call = option_number("--call", text, 1, INT64_MAX);
+	else if (option == READ_INLINED)
+		selection->inlining = INLINING_SHOWN;
+	else if (option == READ_NO_INLINED)
+		selection->inlining = INLINING_HIDDEN;
 	else if (option == READ_FROM)
 		selection->from = text;
 	else if (option == READ_TO)
@@ -119,6 +131,8 @@ bool reading_option(struct reading *reading, int option, const char *text)
 	else if (option == READ_SNAPSHOT)
 		input->snapshot =
 			option_number("--snapshot", text, 1, INT32_MAX);
+	else if (option == READ_SOURCE)
+		*vec_push(&input->sources) = text;
 	else if (option == READ_STRICT)
 		input->strict = true;
 	else if (option == READ_SYSROOT)
@@ -140,6 +154,7 @@ void reading_release(struct reading *reading)
 	free(reading->input.regs.items);
 	free(reading->input.images.items);
 	free(reading->input.sysroots.items);
+	free(reading->input.sources.items);
 	free(reading->selection.cpus.items);
 	free(reading->selection.functions.items);
 }

@@ -163,9 +163,9 @@ static void *work(void *context)
 {
 	struct job *job = context;
 	char **argv = job->argv;
-	const char *images[] = { value(argv, "image"), NULL },
-		   *sysroots[] = { value(argv, "sysroot"), NULL },
-		   *registers[] = { value(argv, "register"), NULL };
+	const char *images[2] = { value(argv, "image") };
+	const char *sysroots[2] = { value(argv, "sysroot") };
+	const char *registers[2] = { value(argv, "register") };
 	struct cst_capture_options options = { sizeof(options),
 					       .images = images,
 					       .sysroots = sysroots,

@@ -45,7 +45,7 @@ static void choose(long index)
 
 	while (depth--)
 		hash = hash * 31 + (uintptr_t)stack[depth];
-	if ((!most || seen[hash % NR_SLOTS]++ < most) &&
+	if ((!most || (long)seen[hash % NR_SLOTS]++ < most) &&
 	    nr_victims < MAX_VICTIMS)
 		victims[nr_victims++] = index;
 }

@@ -55,6 +55,7 @@ struct cst_ring_control {
  * @CST_RECORD_CPU_CLOCK: &struct cst_record_clock, of the CPUs' own counter. If
  *	there are any, the trace units' timestamps are of that counter.
  * @CST_RECORD_ABSENCE: &struct cst_record_absence
+ * @CST_RECORD_DEATH: &struct cst_record_death
  */
 enum cst_record_type {
 	CST_RECORD_DATA = 1,
@@ -65,6 +66,7 @@ enum cst_record_type {
 	CST_RECORD_TRIGGER,
 	CST_RECORD_CPU_CLOCK,
 	CST_RECORD_ABSENCE,
+	CST_RECORD_DEATH,
 };
 
 /**
@@ -266,6 +268,34 @@ struct cst_record_absence {
 };
 
 /**
+ * enum cst_death_flags - what else is known of a thread's death
+ * @CST_DEATH_TOOK_SIGNAL: it is the thread that the signal came to. Only a signal
+ *	that dumps core tells, and only in a process that may dump.
+ * @CST_DEATH_HAS_ADDRESS: @address is that of its last fault, which may have been
+ *	an earlier one that it handled
+ */
+enum cst_death_flags {
+	CST_DEATH_TOOK_SIGNAL = 1 << 0,
+	CST_DEATH_HAS_ADDRESS = 1 << 1,
+};
+
+/**
+ * struct cst_record_death - a followed thread ends, as a signal has killed its process
+ * @address: of a bad access to memory
+ * @pid: the process
+ * @tid: the thread
+ * @signal: its number
+ * @flags: &enum cst_death_flags
+ */
+struct cst_record_death {
+	__aligned_u64 address;
+	__u32 pid;
+	__u32 tid;
+	__u32 signal;
+	__u32 flags;
+};
+
+/**
  * struct cst_record - one slot of the ring
  * @type: an &enum cst_record_type
  * @reserved: zero
@@ -277,6 +307,7 @@ struct cst_record_absence {
  * @sample: for %CST_RECORD_SAMPLE
  * @clock: for %CST_RECORD_CLOCK and %CST_RECORD_CPU_CLOCK
  * @absence: for %CST_RECORD_ABSENCE
+ * @death: for %CST_RECORD_DEATH
  * @padding: fixes the size
  */
 struct cst_record {
@@ -291,6 +322,7 @@ struct cst_record {
 		struct cst_record_sample sample;
 		struct cst_record_clock clock;
 		struct cst_record_absence absence;
+		struct cst_record_death death;
 	};
 };
 

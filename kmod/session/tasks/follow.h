@@ -137,6 +137,8 @@ struct cst_thread {
 	bool returning;
 	/* What it has created in the present system call. */
 	struct cst_thread *child;
+	/* It has been seen to exit. */
+	bool exited;
 	/* It is traced no more. */
 	bool left;
 	/* It is between a start and a stop address. */

@@ -29,6 +29,11 @@
 #include "request.h"
 #include "slice.h"
 
+/* As in a wait status. */
+#define EXIT_SIGNAL_MASK 0x7f
+/* What arch/arm/mm/fault.c puts into a thread's trap_no. */
+#define ARM_TRAP_PAGE_FAULT 14
+
 static struct pmu cst_pmu;
 
 /* Never called. User space cannot give an event a handler, so it marks the driver's. */
@@ -126,16 +131,58 @@ static int pmu_add(struct perf_event *event, int flags)
 	return 0;
 }
 
+/* The kernel keeps it for a signal's frame, so it is what the program itself could learn. */
+static bool thread_fault_address(u64 *address)
+{
+#ifdef CONFIG_ARM64
+	*address = current->thread.fault_address;
+	return current->thread.fault_code;
+#else
+	*address = current->thread.address;
+	return current->thread.trap_no == ARM_TRAP_PAGE_FAULT;
+#endif
+}
+
+/* The trace shows that a thread took an exception, but not the signal or the data's address. */
+static void thread_tell_death(struct cst_session *session)
+{
+	struct cst_record record = { .type = CST_RECORD_DEATH };
+	struct cst_record_death *death = &record.death;
+	u64 address;
+
+	death->signal = READ_ONCE(current->signal->group_exit_code) &
+			EXIT_SIGNAL_MASK;
+	if (!death->signal)
+		return;
+	death->pid = task_tgid_nr_ns(current, session->pid_ns);
+	death->tid = task_pid_nr_ns(current, session->pid_ns);
+	if (current->flags & PF_DUMPCORE)
+		death->flags |= CST_DEATH_TOOK_SIGNAL;
+	if ((death->signal == SIGSEGV || death->signal == SIGBUS) &&
+	    thread_fault_address(&address)) {
+		death->flags |= CST_DEATH_HAS_ADDRESS;
+		death->address = address;
+	}
+	record.time_ns = ktime_get_mono_fast_ns();
+	cst_session_push(session, &record, false);
+}
+
 static void pmu_del(struct perf_event *event, int flags)
 {
 	struct cst_thread *thread = event->pmu_private;
+	struct cst_session *session;
 
 	if (!thread || !event->attr.inherit)
 		return;
-	thread_stop_running(READ_ONCE(thread->follower->session), thread);
+	session = READ_ONCE(thread->follower->session);
+	thread_stop_running(session, thread);
 	/* The driver's own event outlasts its thread, so no other call tells of the exit. */
-	if (thread->task == current && (current->flags & PF_EXITING))
-		cst_notices_count_end(thread);
+	if (thread->task != current || !(current->flags & PF_EXITING))
+		return;
+	if (session && !thread->left && !thread->exited)
+		thread_tell_death(session);
+	thread->exited = true;
+	cst_notices_count_end(thread);
 }
 
 /* perf calls these only for events that count or sample. */

@@ -65,6 +65,11 @@ void put_number(json_object *object, const char *key, uint64_t number)
 	put(object, key, must(json_object_new_uint64(number)));
 }
 
+void put_signed(json_object *object, const char *key, int64_t number)
+{
+	put(object, key, must(json_object_new_int64(number)));
+}
+
 void put_digits(json_object *object, const char *key, const char *digits)
 {
 	put(object, key,

@@ -21,6 +21,7 @@ char *json_text(json_object *root, int flags);
 
 void put_text(json_object *object, const char *key, const char *text);
 void put_number(json_object *object, const char *key, uint64_t number);
+void put_signed(json_object *object, const char *key, int64_t number);
 /* What is not finite is null. */
 void put_real(json_object *object, const char *key, double real);
 /* A number that has been formatted already. */

@@ -32,6 +32,9 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 /* On arm64, its arguments are the address and the new instruction. */
 #define KERNEL_PATCHER "aarch64_insn_patch_text_nosync"
 
+/* The kernel's own functions all move together, so this one's address places them. */
+#define KERNEL_ANCHOR "_stext"
+
 #define TASK_NAME_BYTES 16
 
 #define NO_IMAGE UINT32_MAX
@@ -60,6 +63,8 @@ enum chunk_type {
 	CHUNK_TASKS,
 	CHUNK_END,
 	CHUNK_PADDING,
+	CHUNK_EXCERPT,
+	CHUNK_JIT,
 };
 
 enum task_event_type {
@@ -136,6 +141,36 @@ struct symbol_header {
 	uint64_t bytes;
 };
 
+/* Its thread's stack is not that of the excerpt before. */
+#define EXCERPT_FRESH (1 << 0)
+/* It begins after its slice does, or ends before. */
+#define EXCERPT_LATE  (1 << 1)
+#define EXCERPT_EARLY (1 << 2)
+/* Trace is lost there. */
+#define EXCERPT_CUT_BEFORE (1 << 3)
+#define EXCERPT_CUT_AFTER  (1 << 4)
+
+/* A part of one slice's trace, without frames. Its entries follow, and then its bytes. */
+struct excerpt_header {
+	struct cst_record_slice is;
+	uint64_t begin_ns;
+	uint64_t end_ns;
+	uint32_t flags;
+	uint32_t nr_entries;
+};
+
+/* A call that was kept: the packet that shows its entry, and which of those in that, from 1. */
+struct excerpt_entry {
+	uint32_t offset;
+	uint32_t ordinal;
+};
+
+/* Followed by a perf map, or a jitdump. */
+struct jit_header {
+	uint32_t pid;
+	uint32_t is_dump;
+};
+
 uint32_t chunk_crc(const struct chunk_header *header, const void *payload);
 
 /*
@@ -157,6 +192,10 @@ struct writer {
 	/* Small items wait here to share a chunk. */
 	struct bytes records;
 	struct bytes tasks;
+	/* Unless it is NULL, it sees each chunk of code. Those of tasks go nowhere else. */
+	void (*tap)(enum chunk_type type, const struct bytes *payload,
+		    void *context);
+	void *tap_context;
 };
 
 /* What the session chunk of any recording has, for the caller to add to. */
@@ -178,6 +217,9 @@ void writer_put(struct writer *writer, const struct cst_record *record,
 void writer_task(struct writer *writer, const struct task_event *event);
 /* Finishes @image, and returns the number by which mappings refer to it. */
 uint32_t writer_image(struct writer *writer, struct image *image);
+/* Its payload has two parts. */
+void writer_chunk(struct writer *writer, enum chunk_type type,
+		  struct mapped first, struct mapped second);
 void writer_flush_tasks(struct writer *writer);
 void writer_flush(struct writer *writer);
 /* Returns -1 if anything could not be written. */

@@ -47,6 +47,8 @@ static const struct {
 			"time goes back here, as in a wrapped dump that does not begin at the write pointer" },
 	[LOSS_NOT_SAVED] = { "not_saved",
 			     "the kernel reported this much trace, and its recorder did not write it to the file" },
+	[LOSS_NO_ROOM] = { "no_room",
+			   "some slow calls were not kept, as the capture had reached its --max-size" },
 	[LOSS_BLIND] = { "blind",
 			 "nothing was traced while the buffer was swapped or a snapshot saved; --lossless makes the program wait for a swap" },
 	[LOSS_UNFINISHED] = { "unfinished",

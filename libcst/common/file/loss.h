@@ -29,6 +29,7 @@ enum loss_kind {
 	LOSS_BLIND,
 	LOSS_UNFINISHED,
 	LOSS_UNFAMILIAR,
+	LOSS_NO_ROOM,
 };
 
 /* What a buffer is and holds, which decides what helps if it fills. */

@@ -58,8 +58,8 @@ static bool write_all(int fd, struct mapped part)
 }
 
 /* The payload has two parts, so that trace is written from where it is mapped. */
-static void write_parts(struct writer *writer, enum chunk_type type,
-			struct mapped first, struct mapped second)
+void writer_chunk(struct writer *writer, enum chunk_type type,
+		  struct mapped first, struct mapped second)
 {
 	struct chunk_header header = { CHUNK_MAGIC, type,
 				       first.bytes + second.bytes, 0 };
@@ -80,8 +80,8 @@ static void write_parts(struct writer *writer, enum chunk_type type,
 static void write_chunk(struct writer *writer, enum chunk_type type,
 			const void *payload, size_t bytes)
 {
-	write_parts(writer, type, (struct mapped){ payload, bytes },
-		    (struct mapped){ payload, 0 });
+	writer_chunk(writer, type, (struct mapped){ payload, bytes },
+		     (struct mapped){ payload, 0 });
 }
 
 /* Takes the descriptor, which may be -1 with errno set, and is not noted in the pool. */
@@ -192,7 +192,9 @@ void writer_task(struct writer *writer, const struct task_event *event)
 static void flush_items(struct writer *writer, enum chunk_type type,
 			struct bytes *items)
 {
-	if (items->count)
+	if (items->count && writer->tap && type != CHUNK_RECORDS)
+		writer->tap(type, items, writer->tap_context);
+	if (items->count && !(writer->tap && type == CHUNK_TASKS))
 		write_chunk(writer, type, items->items, items->count);
 	items->count = 0;
 }
@@ -216,10 +218,10 @@ static void write_trace(struct writer *writer, uint64_t position,
 	writer_flush(writer);
 	for (; bytes; bytes -= part, data += part, position += part) {
 		part = MIN(bytes, CHUNK_BYTES);
-		write_parts(writer, CHUNK_TRACE,
-			    (struct mapped){ (const uint8_t *)&position,
-					     sizeof(position) },
-			    (struct mapped){ data, part });
+		writer_chunk(writer, CHUNK_TRACE,
+			     (struct mapped){ (const uint8_t *)&position,
+					      sizeof(position) },
+			     (struct mapped){ data, part });
 	}
 }
 

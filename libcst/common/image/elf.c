@@ -25,13 +25,8 @@ struct reader {
 	GElf_Shdr tables;
 };
 
-static void read_build_id(struct reader *reader, const GElf_Phdr *header)
+static void read_notes(struct reader *reader, Elf_Data *data)
 {
-	Elf_Data *data =
-		elf_getdata_rawchunk(reader->elf, (int64_t)header->p_offset,
-				     header->p_filesz,
-				     header->p_align == 8 ? ELF_T_NHDR8 :
-							    ELF_T_NHDR);
 	char hex[2 * MAX_BUILD_ID_BYTES + 1] = "";
 	size_t i, name, desc, next = 0;
 	const uint8_t *bytes;
@@ -47,6 +42,28 @@ static void read_build_id(struct reader *reader, const GElf_Phdr *header)
 		release(reader->image->build_id);
 		reader->image->build_id = copy_text(hex);
 	}
+}
+
+static void read_build_id(struct reader *reader, const GElf_Phdr *header)
+{
+	read_notes(reader,
+		   elf_getdata_rawchunk(reader->elf, (int64_t)header->p_offset,
+					header->p_filesz,
+					header->p_align == 8 ? ELF_T_NHDR8 :
+							       ELF_T_NHDR));
+}
+
+/* A kernel module has no segments. */
+static void read_note_sections(struct reader *reader)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+
+	while (!*reader->image->build_id &&
+	       (section = elf_nextscn(reader->elf, section)) &&
+	       gelf_getshdr(section, &header))
+		if (header.sh_type == SHT_NOTE)
+			read_notes(reader, elf_getdata(section, NULL));
 }
 
 static void read_segments(struct reader *reader, const struct mapped *file)
@@ -314,6 +331,7 @@ struct image *image_from_elf(const char *path, const struct mapped *file)
 		reader.image = image_new(path, "");
 		reader.image->aarch32 = header.e_machine == EM_ARM;
 		read_segments(&reader, file);
+		read_note_sections(&reader);
 		read_sections(&reader, header.e_machine == EM_AARCH64 ||
 					       reader.image->aarch32);
 		read_tables(&reader, file);
@@ -333,6 +351,7 @@ char *elf_build_id(const struct mapped *file)
 	for (i = 0; gelf_getphdr(reader.elf, i, &header); i++)
 		if (header.p_type == PT_NOTE)
 			read_build_id(&reader, &header);
+	read_note_sections(&reader);
 	if (elf_kind(reader.elf) == ELF_K_ELF)
 		build_id = copy_text(reader.image->build_id);
 	image_free(reader.image);
@@ -410,4 +429,32 @@ uint64_t elf_pointer_at(const struct mapped *file, uint64_t address)
 	}
 	release_by(elf_end, elf);
 	return target ?: word;
+}
+
+/* The section has the name, padding to four bytes, and the CRC. */
+char *elf_debug_link(const struct mapped *file, uint32_t *crc)
+{
+	Elf *elf = open_elf(file);
+	Elf_Scn *section = NULL;
+	char *link = NULL;
+	const char *name;
+	GElf_Shdr header;
+	size_t names = 0;
+	Elf_Data *data;
+
+	elf_getshdrstrndx(elf, &names);
+	while (!link && (section = elf_nextscn(elf, section)) &&
+	       gelf_getshdr(section, &header)) {
+		name = elf_strptr(elf, names, header.sh_name);
+		if (!name || strcmp(name, ".gnu_debuglink") != 0)
+			continue;
+		data = elf_getdata(section, NULL);
+		if (!data || !data->d_buf || data->d_size <= sizeof(*crc))
+			break;
+		link = owned(strndup(data->d_buf, data->d_size - sizeof(*crc)));
+		memcpy(crc, (char *)data->d_buf + data->d_size - sizeof(*crc),
+		       sizeof(*crc));
+	}
+	release_by(elf_end, elf);
+	return link;
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include "image.h"
-#include "lines.h"
 
 /* From the C++ ABI, whose library OpenCSD brings in. */
 char *cxa_demangle(const char *name, char *buffer, size_t *length,
@@ -38,7 +37,8 @@ void image_free(struct image *image)
 	release(image->modules.items);
 	release(image->marks.items);
 	release(image->unwind.tables.code.items);
-	lines_free(image->lines);
+	if (image->debug)
+		image->free_debug(image->debug);
 	release(image->fault);
 	release(image->segments.items);
 	release(image->symbols.items);

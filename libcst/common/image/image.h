@@ -38,6 +38,10 @@ struct symbol {
 	bool nameless;
 	/* An enum stack_role, worked out on demand. */
 	uint8_t role;
+	/* It stands for all the inlined copies of a function, and has no address. */
+	bool inlined;
+	/* NULL until its debug information has been looked for. */
+	const struct origin *origin;
 };
 
 /* The numbers are in captures. */
@@ -101,8 +105,9 @@ struct image {
 	uint64_t digest;
 	/* Why it has no code, or NULL. */
 	char *fault;
-	/* Made on demand by image_lines(). */
-	struct lines *lines;
+	/* Its debug information, which decoding reads on demand; and how to free that. */
+	struct debug *debug;
+	void (*free_debug)(struct debug *debug);
 	/* Where in the segments the code is, or zeros. */
 	uint64_t text_start;
 	uint64_t text_end;
@@ -149,6 +154,8 @@ const struct symbol *image_symbol_at(const struct image *image,
 struct image *image_from_elf(const char *path, const struct mapped *file);
 /* The build ID of an ELF file, for the caller to free; NULL if it is not ELF. */
 char *elf_build_id(const struct mapped *file);
+/* The name of its separate debug file, for the caller to free, and that file's CRC; or NULL. */
+char *elf_debug_link(const struct mapped *file, uint32_t *crc);
 /* It has only symbols, until the second function reads its code, or says why not. */
 struct image *image_from_kernel(void);
 int image_read_kernel_code(struct image *image, struct cst_session *session);

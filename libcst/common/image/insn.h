@@ -6,6 +6,8 @@
 #include "image.h"
 
 #define A64_BYTES 4
+/* A T32 halfword from this value on begins a 32-bit instruction. */
+#define T32_WIDE 0xe800
 
 enum insn_type {
 	INSN_OTHER,

@@ -118,6 +118,8 @@ static int compare_mappings(const void *a, const void *b)
 
 void space_finish(struct space *space)
 {
+	if (space->jit)
+		space_finish(space->jit);
 	vec_for_each(mapping, &space->mappings)
 		mapping->order = mapping - space->mappings.items;
 	vec_sort(&space->mappings, compare_mappings);
@@ -131,6 +133,9 @@ void space_finish(struct space *space)
 
 void space_release(struct space *space)
 {
+	if (space->jit)
+		space_release(space->jit);
+	release(space->jit);
 	index_free(space->index);
 	release(space->replacements.items);
 	release(space->mappings.items);

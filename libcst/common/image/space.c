@@ -146,6 +146,24 @@ static bool ask_kernel(const struct scope *scope, uint64_t address,
 	return found;
 }
 
+/* A child has the code that its parent had at the fork. */
+static bool ask_jit(const struct scope *scope, uint64_t address,
+		    struct span *span, struct answer *answer)
+{
+	struct scope jit = { NULL, NULL, scope->begin_ns, scope->end_ns };
+	const struct space *space;
+
+	for (space = scope->space; space; space = space->parent) {
+		jit.space = space->jit;
+		if (space->jit && ask_process(&jit, address, span, answer))
+			return true;
+		if (space->jit && answer->top)
+			break;
+		jit.end_ns = MIN(jit.end_ns, space->time_ns);
+	}
+	return false;
+}
+
 static struct place place_moved(struct place place, uint64_t by)
 {
 	place.code += by;
@@ -163,6 +181,7 @@ bool view_locate(struct view *view, uint64_t address, struct place *place)
 
 	if (address - slot->start >= slot->place.bytes) {
 		if (!ask_process(&view->scope, address, &span, &answer) &&
+		    !ask_jit(&view->scope, address, &span, &answer) &&
 		    !ask_kernel(&view->scope, address, &span, &answer))
 			return false;
 		slot->start = span.first;
@@ -175,19 +194,34 @@ bool view_locate(struct view *view, uint64_t address, struct place *place)
 	return true;
 }
 
+static const struct symbol *jit_name(const struct space *space, uint64_t address)
+{
+	const struct symbol *symbol;
+
+	while (space && !space->jit_names)
+		space = space->parent;
+	symbol = space ? image_symbol_at(space->jit_names, address) : NULL;
+	return symbol && symbol->bytes ? symbol : NULL;
+}
+
 const struct symbol *view_symbol(struct view *view, uint64_t address,
 				 uint64_t *offset)
 {
 	__auto_type slot = &view->functions[address / 4 % VIEW_CACHED_FUNCTIONS];
-	struct place place;
+	const struct symbol *symbol = NULL, *named;
+	struct place place = {};
 
 	if (!slot->symbol || slot->address != address) {
-		*offset = 0;
-		if (!view_locate(view, address, &place))
-			return NULL;
+		if (view_locate(view, address, &place))
+			symbol = image_symbol_at(place.image, place.address);
+		named = symbol && symbol->bytes ?
+				NULL :
+				jit_name(view->scope.space, address);
 		slot->address = address;
-		slot->symbol = image_symbol_at(place.image, place.address);
-		slot->offset = place.address - slot->symbol->address;
+		slot->symbol = named ?: symbol;
+		slot->offset = named  ? address - named->address :
+			       symbol ? place.address - symbol->address :
+					0;
 	}
 	*offset = slot->offset;
 	return slot->symbol;

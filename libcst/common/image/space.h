@@ -45,6 +45,9 @@ struct space {
 	DECLARE_VEC(struct mapping) mappings;
 	/* Those of a snapshot's dumps that are not there. They hide nothing. */
 	DECLARE_VEC(struct mapping) missing;
+	/* Either may be NULL. They count where the mappings have no code, or it has no name. */
+	struct space *jit;
+	const struct image *jit_names;
 	/* NULL while it has few mappings. */
 	struct space_index *index;
 	/* Made on demand by scope_settled(): the mappings that hide other code. */

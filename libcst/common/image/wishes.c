@@ -66,7 +66,7 @@ static int fail_with_nearest(const struct wish *wish,
 		release(*label);
 	release(labels.items);
 	return fail(
-		"if it is spelt right, it was inlined or stripped, or its library was never loaded");
+		"if it is spelt right, it was stripped, its library was never loaded, or it was inlined, which only debug information shows and only in reading");
 }
 
 int wish_fail_absent(const struct wish *wish, struct image *const *images,

@@ -235,10 +235,15 @@ void capture_free(struct capture *capture)
 		image_free(*image);
 	vec_for_each(file, &capture->files)
 		unmap_file(file);
-	vec_for_each(slice, &capture->loose_slices)
+	vec_for_each(slice, &capture->loose_slices) {
+		if ((*slice)->excerpt)
+			release((*slice)->excerpt->entries.items);
+		release((*slice)->excerpt);
 		release(*slice);
+	}
 	release(capture->loose_slices.items);
 	release(capture->threads.items);
+	release(capture->inlined.items);
 	release(capture->buffers.items);
 	release(capture->spaces.items);
 	release(capture->sources.items);

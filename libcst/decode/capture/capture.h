@@ -3,6 +3,7 @@
 #ifndef CST_CAPTURE_H
 #define CST_CAPTURE_H
 
+#include "cstfile.h"
 #include "loss.h"
 #include "space.h"
 #include "protocol.h"
@@ -49,6 +50,14 @@ struct reg {
 	uint64_t value;
 };
 
+/* See &struct excerpt_header. */
+struct excerpt {
+	uint32_t flags;
+	/* In order. */
+	DECLARE_VEC(struct excerpt_entry) entries;
+	bool has_bytes;
+};
+
 /* The time for which a source traced one thread; see <linux/cst_ring.h>. */
 struct slice {
 	struct cst_record_slice is;
@@ -56,7 +65,21 @@ struct slice {
 	uint64_t end_ns;
 	/* NULL unless the thread changed its code in it: see split.h. */
 	struct split *split;
+	/* NULL unless the capture has only a part of it. */
+	struct excerpt *excerpt;
 };
+
+static inline bool excerpt_has(const struct excerpt *excerpt,
+			       const struct excerpt_entry *wanted)
+{
+	size_t i = vec_search(entry, &excerpt->entries,
+			      entry->offset < wanted->offset ||
+				      (entry->offset == wanted->offset &&
+				       entry->ordinal < wanted->ordinal));
+
+	return i < excerpt->entries.count &&
+	       !memcmp(&excerpt->entries.items[i], wanted, sizeof(*wanted));
+}
 
 /* At a seam from @first to @last, the source had used @number slices. */
 struct bound {
@@ -117,6 +140,8 @@ struct input_options {
 	/* FILE or FILE@ADDRESS */
 	DECLARE_VEC(const char *) images;
 	DECLARE_VEC(const char *) sysroots;
+	/* Where source files are, if not where they were compiled. */
+	DECLARE_VEC(const char *) sources;
 	/* Of the timestamps, for an input that does not tell it; or 0. */
 	uint64_t timestamp_hz;
 	/* Of a flight recorder's, counted from 1; or 0 for all. */
@@ -174,6 +199,8 @@ struct capture {
 	DECLARE_VEC(struct thread_name) threads;
 	DECLARE_VEC(struct slice *) loose_slices;
 	size_t nr_symbols;
+	/* The last of those, which are made as debug information is read. */
+	DECLARE_VEC(const struct symbol *) inlined;
 	struct losses losses;
 	/* How often decoding has met code that it does not know. */
 	uint64_t nr_absences;

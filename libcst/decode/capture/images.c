@@ -1,182 +1,18 @@
 // SPDX-License-Identifier: MIT
-#include <elf.h>
 #include <errno.h>
-#include <libgen.h>
 #include <sys/stat.h>
 
 #include "images.h"
-#include "numbers.h"
+#include "jit.h"
+#include "jit-files.h"
+#include "search.h"
 
-struct paths {
-	char **items;
-	size_t count;
-	size_t room;
-};
-
-/* FILE@ADDRESS, unless a file has that whole name. Returns the file's, to be freed. */
-static char *parse_supplied(const char *text, bool *placed, uint64_t *address)
-{
-	const char *at = strrchr(text, '@');
-
-	*placed = at && !is_regular_file(text) && parse_number(at + 1, address);
-	return owned(
-		strndup(text, *placed ? (size_t)(at - text) : strlen(text)));
-}
-
-static const char *last_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
-static void add_by_build_id(struct paths *paths, const char *id,
-			    const char *directory, const char *inside,
-			    const char *suffix)
-{
-	if (directory && strlen(id) >= 4 && !id[strspn(id, "0123456789abcdef")])
-		*vec_push(paths) = format("%s%s/.build-id/%.2s/%s%s", directory,
-					  inside, id, id + 2, suffix);
-}
-
-static void add_under_root(struct paths *paths, const char *root,
-			   const struct image *image)
-{
-	if (*image->path == '/')
-		*vec_push(paths) = format("%s%s", root, image->path);
-	add_by_build_id(paths, image->build_id, root, "/usr/lib/debug",
-			".debug");
-	add_by_build_id(paths, image->build_id, root, "", ".debug");
-}
-
-static struct paths candidates(const struct capture *capture,
-			       const struct image *image)
-{
-	char *path, *input = owned(strdup(capture->path));
-	struct paths paths = {};
-	uint64_t address;
-	bool placed;
-
-	vec_for_each(supplied, &capture->options->images) {
-		path = parse_supplied(*supplied, &placed, &address);
-		if (*image->build_id ||
-		    !strcmp(last_name(path), last_name(image->path)))
-			*vec_push(&paths) = path;
-		else
-			release(path);
-	}
-	vec_for_each(root, &capture->options->sysroots)
-		add_under_root(&paths, *root, image);
-	if (!capture->options->sysroots.count)
-		add_under_root(&paths, "", image);
-	if (*image->path == '/')
-		*vec_push(&paths) =
-			format("%s/%s", dirname(input), last_name(image->path));
-	/* Where perf keeps the files of its recordings. */
-	add_by_build_id(&paths, image->build_id, getenv("HOME"), "/.debug",
-			"/elf");
-	add_by_build_id(&paths, image->build_id, getenv("HOME"), "/.debug",
-			"/vdso");
-	release(input);
-	return paths;
-}
-
-/* perf pads a short ID with zeros. */
-static bool same_build(const char *recorded, const char *found)
-{
-	size_t length = strlen(found);
-
-	return !*recorded ||
-	       (length && !strncmp(recorded, found, length) &&
-		!recorded[length + strspn(recorded + length, "0")]);
-}
-
-/* The first segment has the ELF header, which says where the sections are, and so changes with strip. */
-static bool same_but_for_header(const struct segment *own,
-				const struct segment *other)
-{
-	size_t skipped = own->offset ? 0 :
-				       MIN(own->code.count, sizeof(Elf64_Ehdr));
-
-	return own->code.count == skipped ||
-	       !memcmp(own->code.items + skipped, other->code.items + skipped,
-		       own->code.count - skipped);
-}
-
-static bool same_code(const struct image *image, const struct mapped *file)
-{
-	struct image *found = image_from_elf("", file);
-	bool same = found && found->segments.count == image->segments.count;
-	const struct segment *own, *other;
-	size_t i;
-
-	for (i = 0; same && i < image->segments.count; i++) {
-		own = &image->segments.items[i];
-		other = &found->segments.items[i];
-		same = own->address == other->address &&
-		       own->code.count == other->code.count &&
-		       same_but_for_header(own, other);
-	}
-	image_free(found);
-	return same;
-}
-
-/* Without a build ID. The same code can come of other lines, so a digest is preferred. */
-static bool same_file(const struct image *image, const struct mapped *file)
-{
-	if (image->digest)
-		return image->digest == digest_of(file);
-	return image->fault || same_code(image, file);
-}
-
-/* *@rebuilt gets the path of a file that has the image's name and is another. */
-static bool search(const struct capture *capture, const struct image *image,
-		   image_file_fn *fn, void *context, char **rebuilt)
-{
-	struct paths paths = candidates(capture, image);
-	struct mapped file;
-	bool taken = false;
-	char *id;
-
-	vec_for_each(path, &paths) {
-		if (!taken && !map_file(*path, &file)) {
-			id = elf_build_id(&file);
-			if (id && (*image->build_id ?
-					   same_build(image->build_id, id) :
-					   same_file(image, &file)))
-				taken = fn(&file, context);
-			else if (id && !*rebuilt &&
-				 !strcmp(last_name(*path),
-					 last_name(image->path)))
-				*rebuilt = copy_text(*path);
-			release(id);
-			unmap_file(&file);
-		}
-		release(*path);
-	}
-	release(paths.items);
-	return taken;
-}
-
-bool image_find_files(const struct capture *capture, const struct image *image,
-		      image_file_fn *fn, void *context)
-{
-	char *rebuilt = NULL;
-	bool taken = search(capture, image, fn, context, &rebuilt);
-
-	if (!taken && rebuilt)
-		note("%s is not the file that ran: its %s, so its source lines are not used",
-		     rebuilt,
-		     *image->build_id ? "build ID differs" : "contents differ");
-	release(rebuilt);
-	return taken;
-}
-
-/* Takes what the file has and the image lacks. The search goes on, for a debug file. */
-static bool absorb(const struct mapped *file, void *context)
+/* Takes what the file has and the image lacks. Only a debug file ends the search. */
+static bool absorb(const char *path, const struct mapped *file, void *context)
 {
 	struct image *image = context,
 		     *found = image_from_elf(image->path, file);
+	bool enough;
 
 	if (!found)
 		return false;
@@ -198,28 +34,46 @@ static bool absorb(const struct mapped *file, void *context)
 				 symbol->bytes, symbol->rank);
 		vec_last(&image->symbols)->thumb = symbol->thumb;
 	}
+	enough = found->has_lines && !image->fault;
 	image_free(found);
-	return false;
+	return enough;
 }
 
 static void complete(const struct capture *capture, struct image *image)
 {
-	const struct input_options *options = capture->options;
-	char *rebuilt = NULL;
+	struct search search = { capture, image, absorb, image };
 
-	/* A capture that has its code reads the same anywhere, unless the user adds to it. */
-	if (!image->fault && !(*image->build_id && (options->sysroots.count ||
-						    options->images.count)))
+	if (!image->fault && *image->path != '/' && !*image->build_id)
 		return;
-	search(capture, image, absorb, image, &rebuilt);
+	/* Of several names for one function, the user's stays. */
+	vec_for_each(mark, &image->marks)
+		if (mark->type == MARK_ENTRY)
+			((struct symbol *)image_symbol_at(image, mark->address))
+				->asked = true;
+	search_run(&search);
 	image_finish(image);
-	if (image->fault && rebuilt) {
+	if (image->fault && search.rebuilt) {
 		release(image->fault);
 		image->fault =
 			format("%s has another build ID, so it has been rebuilt",
-			       rebuilt);
+			       search.rebuilt);
 	}
-	release(rebuilt);
+	release(search.rebuilt);
+}
+
+static bool is_of_kernel(const struct capture *capture,
+			 const struct image *supplied)
+{
+	json_object *part, *kernel = get_member(capture->session, "kernel",
+						json_type_object);
+	size_t i;
+
+	for (i = 0;
+	     *supplied->build_id && (part = get_element(kernel, "parts", i));
+	     i++)
+		if (!strcmp(get_text(part, "build_id"), supplied->build_id))
+			return true;
+	return false;
 }
 
 /* Says so if the input's file of that name is another build. */
@@ -257,6 +111,11 @@ static int map_supplied(struct capture *capture, const char *path, bool placed,
 
 	if (ret)
 		return fail("%s: %s", path, map_error(ret));
+	if (!placed && jit_pid_of(path)) {
+		ret = jit_read(capture, jit_pid_of(path), path, &file);
+		unmap_file(&file);
+		return ret;
+	}
 	image = image_from_elf(path, &file);
 	if (!image && placed) {
 		image = image_new(path, "");
@@ -266,7 +125,8 @@ static int map_supplied(struct capture *capture, const char *path, bool placed,
 	if (!image)
 		return fail("%s is not ELF, so say where it lies: --image %s@ADDRESS",
 			    path, path);
-	if (!placed && is_in_capture(capture, image)) {
+	if (!placed &&
+	    (is_of_kernel(capture, image) || is_in_capture(capture, image))) {
 		image_free(image);
 		return 0;
 	}

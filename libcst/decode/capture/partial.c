@@ -18,6 +18,17 @@ static bool has_filter(const struct capture *capture)
 
 static char *describe_filters(const struct capture *capture)
 {
+	json_object *slow =
+		get_member(capture->session, "slow", json_type_object);
+
+	if (capture->function && slow)
+		return format(
+			FILTERED
+			": it has only those calls of %s that took over %g ms, which were %" PRIu64
+			" of %" PRIu64 ".",
+			capture->function,
+			(double)get_number(slow, "over_ns") / 1e6,
+			get_number(slow, "kept"), get_number(slow, "calls"));
 	if (capture->function)
 		return format(FILTERED ": it has only the calls of %s.",
 			      capture->function);

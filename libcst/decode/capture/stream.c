@@ -67,6 +67,11 @@ static struct stream *stream_of(struct splitter *splitter, unsigned int trace_id
 	return stream;
 }
 
+static bool is_cut(const struct slice *slice, uint32_t where)
+{
+	return slice && slice->excerpt && (slice->excerpt->flags & where);
+}
+
 static void take(unsigned int trace_id, const uint8_t *data, size_t bytes,
 		 void *context)
 {
@@ -84,6 +89,8 @@ static void take(unsigned int trace_id, const uint8_t *data, size_t bytes,
 				.part = splitter->parts.count - 1,
 				.slice = splitter->piece->slice,
 				.cut_before = splitter->piece->cut,
+				.cut_after = is_cut(splitter->piece->slice,
+						    EXCERPT_CUT_AFTER),
 			};
 		vec_last(runs)->bytes += bytes;
 		splitter->suspicion -= MIN(bytes, splitter->suspicion);
@@ -175,6 +182,22 @@ static int compare_stretches(const void *a, const void *b)
 		       COMPARE(left->arrival, right->arrival);
 }
 
+static void add_empty_excerpts(struct streams *streams,
+			       const struct capture *capture)
+{
+	size_t arrival = streams->stretches.count;
+
+	vec_for_each(slice, &capture->loose_slices)
+		if ((*slice)->excerpt && !(*slice)->excerpt->has_bytes)
+			*vec_push(&streams->stretches) = (struct stretch){
+				.slice = *slice,
+				.cut_before = is_cut(*slice, EXCERPT_CUT_BEFORE),
+				.cut_after = is_cut(*slice, EXCERPT_CUT_AFTER),
+				.begin_ns = (*slice)->begin_ns,
+				.arrival = arrival++,
+			};
+}
+
 void streams_build(struct streams *streams, const struct capture *capture)
 {
 	*streams = (struct streams){};
@@ -190,6 +213,7 @@ void streams_build(struct streams *streams, const struct capture *capture)
 		collect(&splitter, streams);
 		release(splitter.parts.items);
 	}
+	add_empty_excerpts(streams, capture);
 	vec_sort(&streams->stretches, compare_stretches);
 }
 

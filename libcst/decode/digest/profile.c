@@ -50,6 +50,7 @@ static void on_leave(struct flow *flow, struct call *call)
 
 const struct observer profile_observer = {
 	.only_sums = true,
+	.shows_inlined = true,
 	.enter = on_enter,
 	.leave = on_leave,
 };
@@ -126,18 +127,73 @@ static struct rows add_up(struct profile *profile, bool by_library)
 	return finish_rows(rows);
 }
 
+/* An inlined function that is the outermost has no host to take its figures. */
+static bool has_host(const struct node *node)
+{
+	return node->function->inlined && node->parent->function;
+}
+
+/* A node is made after its parent. */
+static struct profile *fold(const struct profile *profile)
+{
+	struct node *host, **hosts = owned(calloc(profile->nodes.count + 1,
+						  sizeof(struct node *)));
+	struct profile *folded = allocate(struct profile);
+
+	hosts[0] = &folded->root;
+	vec_for_each(item, &profile->nodes) {
+		const struct node *node = *item;
+
+		host = hosts[node->parent->number];
+		if (!has_host(node)) {
+			host = child_of(folded, host, node->function);
+			host->calls += node->calls;
+			cost_add(&host->total, &node->total);
+			host->bus.total += node->bus.total;
+			host->bus.at_most += node->bus.at_most;
+		}
+		cost_add(&host->own, &node->own);
+		host->bus.own += node->bus.own;
+		hosts[node->number] = host;
+	}
+	release(hosts);
+	return folded;
+}
+
+static bool is_outermost(const struct profile *profile,
+			 const struct symbol *function)
+{
+	const struct node *node = profile->root.child;
+
+	while (node && node->function != function)
+		node = node->sibling;
+	return node;
+}
+
 void profile_finish(struct profile *profile)
 {
 	const struct node *node;
+	size_t count = 0;
 
 	for (node = profile->root.child; node; node = node->sibling)
 		cost_add(&profile->root.total, &node->total);
-	profile->rows = add_up(profile, false);
+	vec_for_each(item, &profile->nodes)
+		if (!profile->folded && has_host(*item))
+			profile->folded = fold(profile);
+	profile->rows = add_up(profile->folded ?: profile, false);
+	if (!profile->folded)
+		return;
+	profile->inlined = add_up(profile, false);
+	vec_for_each(row, &profile->inlined)
+		if (row->function->inlined &&
+		    !is_outermost(profile, row->function))
+			profile->inlined.items[count++] = *row;
+	profile->inlined.count = count;
 }
 
 struct rows profile_by_library(struct profile *profile)
 {
-	return add_up(profile, true);
+	return add_up(profile->folded ?: profile, true);
 }
 
 static const char *name_of(const struct flow_thread *self)
@@ -196,6 +252,10 @@ void profile_release(struct profile *profile)
 		release(*node);
 	release(profile->nodes.items);
 	release(profile->rows.items);
+	release(profile->inlined.items);
+	if (profile->folded)
+		profile_release(profile->folded);
+	release(profile->folded);
 }
 
 static void put_if_known(json_object *object, const char *key, bool known,
@@ -229,6 +289,8 @@ void rows_to_json(json_object *array, const struct rows *rows,
 		put_text(object, "name", row->name);
 		if (row->function)
 			put_text(object, "symbol", row->function->name);
+		if (row->function && row->function->inlined)
+			put_bool(object, "inlined", true);
 		if (row->thread) {
 			put_number(object, "pid", row->thread->thread.pid);
 			put_number(object, "tid", row->thread->thread.tid);
@@ -261,6 +323,8 @@ void profile_to_json(json_object *root, const struct profile *profile,
 	struct share share = flow_share(flow);
 
 	rows_to_json(put_array(root, "functions"), &profile->rows, flow,
+		     profile->traffic);
+	rows_to_json(put_array(root, "inlined"), &profile->inlined, flow,
 		     profile->traffic);
 	put_text(root, "time_unit", unit_name(flow->clock.unit));
 	put_bool(root, "stalling", capture_stalls(flow->capture));

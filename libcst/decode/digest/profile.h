@@ -56,6 +56,10 @@ struct profile {
 	DECLARE_VEC(struct node *) nodes;
 	/* Once finished, the functions that ran, the busiest first. */
 	struct rows rows;
+	/* The same for inlined functions, whose figures are also part of their hosts' own. */
+	struct rows inlined;
+	/* NULL, or the same paths without the inlined functions. */
+	struct profile *folded;
 	/* NULL unless the functions get the bytes of a bus. */
 	struct traffic *traffic;
 };

@@ -74,24 +74,148 @@ const struct observer tally_observer = {
 	.branch = on_branch,
 };
 
-static void collect(const void *node, VISIT visit, void *context)
+static bool is_same_build(const struct image *one, const struct image *other)
 {
-	struct tally *tally = context;
+	const struct segment *own = one->segments.items,
+			     *others = other->segments.items;
 
-	if (visit == postorder || visit == leaf)
-		*vec_push(&tally->counts) = **(struct count *const *)node;
+	if (*one->build_id || *other->build_id)
+		return !strcmp(one->build_id, other->build_id);
+	return !strcmp(one->path, other->path) &&
+	       one->digest == other->digest && one->segments.count &&
+	       other->segments.count && own->address == others->address &&
+	       own->code.count == others->code.count &&
+	       !memcmp(own->code.items, others->code.items, own->code.count);
 }
 
-void tally_finish(struct tally *tally)
+struct collector {
+	struct tally *tally;
+	const struct capture *capture;
+	const struct image *image;
+	struct image_tally *into;
+};
+
+static void collect(const void *node, VISIT visit, void *context)
 {
+	const struct count *count = *(struct count *const *)node;
+	struct collector *collector = context;
+
+	if (visit != postorder && visit != leaf)
+		return;
+	if (collector->image != count->image) {
+		collector->image = count->image;
+		collector->into = NULL;
+		vec_for_each(known, &collector->tally->images)
+			if (is_same_build(known->image, count->image))
+				collector->into = known;
+	}
+	if (!collector->into) {
+		collector->into = vec_push(&collector->tally->images);
+		*collector->into = (struct image_tally){ collector->capture,
+							 count->image };
+	}
+	*vec_push(&collector->into->counts) = *count;
+	vec_last(&collector->into->counts)->image = collector->into->image;
+}
+
+static void join_counts(struct image_tally *tally)
+{
+	size_t kept = 0;
+
+	vec_sort(&tally->counts, compare_counts);
+	vec_for_each(count, &tally->counts)
+		if (kept &&
+		    !compare_counts(count, &tally->counts.items[kept - 1]))
+			tally->counts.items[kept - 1].times += count->times;
+		else
+			tally->counts.items[kept++] = *count;
+	tally->counts.count = kept;
+}
+
+bool tally_finish(struct tally *tally, const struct capture *capture)
+{
+	size_t known = tally->images.count;
+
 	vec_for_each(run, &tally->open)
 		close_run(tally, run);
-	twalk_r(tally->tree, collect, tally);
+	twalk_r(tally->tree, collect, &(struct collector){ tally, capture });
+	tdestroy(tally->tree, release);
+	tally->tree = NULL;
+	vec_for_each(image, &tally->images)
+		join_counts(image);
+	return tally->images.count > known;
 }
 
 void tally_release(struct tally *tally)
 {
 	tdestroy(tally->tree, release);
 	release(tally->open.items);
-	release(tally->counts.items);
+	vec_for_each(image, &tally->images) {
+		release(image->counts.items);
+		release(image->levels.items);
+	}
+	release(tally->images.items);
+}
+
+static int compare_levels(const void *a, const void *b)
+{
+	return COMPARE(((const struct level *)a)->address,
+		       ((const struct level *)b)->address);
+}
+
+static void find_levels(struct image_tally *tally)
+{
+	struct level *last = NULL;
+	uint64_t times = 0;
+	size_t kept = 0;
+
+	vec_for_each(count, &tally->counts) {
+		if (count->type == COUNT_BRANCH)
+			continue;
+		*vec_push(&tally->levels) =
+			(struct level){ count->from, count->times };
+		*vec_push(&tally->levels) =
+			(struct level){ count->to + 1, -count->times };
+		if (count->type == COUNT_RUN_TAKEN)
+			*vec_push(&tally->levels) =
+				(struct level){ count->to, 0, count->times };
+	}
+	vec_sort(&tally->levels, compare_levels);
+	vec_for_each(level, &tally->levels) {
+		times += level->times;
+		if (last && last->address == level->address) {
+			last->taken += level->taken;
+		} else {
+			last = &tally->levels.items[kept++];
+			*last = *level;
+		}
+		last->times = times;
+	}
+	tally->levels.count = kept;
+}
+
+/* The index of the first level above @address. */
+static size_t level_after(struct image_tally *tally, uint64_t address)
+{
+	if (!tally->levels.count)
+		find_levels(tally);
+	return vec_search(level, &tally->levels, level->address <= address);
+}
+
+struct level tally_at(struct image_tally *tally, uint64_t address)
+{
+	size_t i = level_after(tally, address);
+	struct level level = i ? tally->levels.items[i - 1] : (struct level){};
+
+	return (struct level){ address, level.times,
+			       level.address == address ? level.taken : 0 };
+}
+
+bool tally_has_run(struct image_tally *tally, uint64_t address, uint64_t bytes)
+{
+	size_t i = level_after(tally, address);
+
+	return tally_at(tally, address).times ||
+	       (i < tally->levels.count &&
+		tally->levels.items[i].address - address < bytes);
 }

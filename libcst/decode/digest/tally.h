@@ -29,18 +29,43 @@ struct open_run {
 	uint64_t end;
 };
 
+/* From @address on, instructions ran @times; a branch just there was @taken. */
+struct level {
+	uint64_t address;
+	uint64_t times;
+	uint64_t taken;
+};
+
+/* All that one image ran. */
+struct image_tally {
+	const struct capture *capture;
+	const struct image *image;
+	/* By @from. */
+	DECLARE_VEC(struct count) counts;
+	/* By address; made on demand by tally_at(). */
+	DECLARE_VEC(struct level) levels;
+};
+
 struct tally {
 	void *tree;
 	/* By thread number. */
 	DECLARE_VEC(struct open_run) open;
-	/* Once finished: by image, then by @from. */
-	DECLARE_VEC(struct count) counts;
+	DECLARE_VEC(struct image_tally) images;
 };
 
-/* An observer for a flow whose context is a zeroed tally. */
+/* An observer for a flow whose context is a zeroed tally. It may serve one capture after another. */
 extern const struct observer tally_observer;
 
-void tally_finish(struct tally *tally);
+/*
+ * After each flow. An image of the same build as an earlier one adds to that. Returns whether
+ * the capture has any other, and so must outlast the tally.
+ */
+bool tally_finish(struct tally *tally, const struct capture *capture);
 void tally_release(struct tally *tally);
+
+/* How often the instruction at @address ran, and was a branch that was taken. */
+struct level tally_at(struct image_tally *tally, uint64_t address);
+/* Whether any of these bytes ran. */
+bool tally_has_run(struct image_tally *tally, uint64_t address, uint64_t bytes);
 
 #endif /* CST_TALLY_H */

@@ -84,6 +84,7 @@ static void on_gap(struct flow *flow, enum gap gap)
 
 const struct observer timeline_observer = {
 	.only_sums = true,
+	.shows_inlined = true,
 	.element = on_element,
 	.enter = on_enter,
 	.leave = on_leave,
@@ -159,6 +160,10 @@ json_object *timeline_to_json(struct timeline *timeline, const struct flow *flow
 	put_bool(root, "knows_off", flow->knows_off);
 	vec_for_each(row, &profile->rows)
 		rows[row->function->index] = row - profile->rows.items;
+	/* The page lists them after the others. */
+	vec_for_each(row, &profile->inlined)
+		rows[row->function->index] =
+			profile->rows.count + (row - profile->inlined.items);
 	put_flame(put_array(root, "flame"), profile, rows);
 	put_lanes(root, timeline);
 	put_number(root, "shortest", timeline->shortest);

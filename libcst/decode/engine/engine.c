@@ -397,3 +397,5 @@ void engine_close(struct engine *engine)
 	release(engine->steps.items);
 	release(engine);
 }
+
+const char *const engine_names[] = { "auto", "cst", "opencsd", NULL };

@@ -92,6 +92,9 @@ static inline const char *security_name(unsigned int state)
 /* Gives the next of the traces that are to be decoded, or returns false. */
 typedef bool trace_fn(struct trace *trace, void *context);
 
+/* By &enum engine_kind; it ends in NULL. */
+extern const char *const engine_names[];
+
 /* Decodes a series of traces, and works ahead on other threads. */
 struct engine;
 
@@ -107,6 +110,11 @@ void engine_decode(struct engine *engine, element_fn *fn, void *context);
 
 /* NULL if cst's own engine can decode the source, or else what prevents that. */
 const char *engine_obstacle(const struct source *source);
+
+/* exception.c. The name is NULL if it is not known. The last is for the A and R profiles. */
+const char *exception_name(const struct source *source, uint64_t number);
+bool exception_is_system_call(const struct source *source, uint64_t number);
+bool exception_is_interrupt(uint64_t number);
 
 /* helper.c. Zeroed, it has no process yet. */
 struct helper {

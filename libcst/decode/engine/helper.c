@@ -9,6 +9,7 @@
  */
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -66,7 +67,7 @@ static void queue_note(const char *text, bool is_failure, void *context)
 {
 	struct service *service = context;
 
-	strncpy(service->reply.note, text, NOTE_BYTES - 1);
+	snprintf(service->reply.note, NOTE_BYTES, "%s", text);
 }
 
 static void answer(void *context)

@@ -24,31 +24,36 @@ struct lane *flow_lane(struct flow *flow, struct flow_thread *self)
 	return stack->lane;
 }
 
-static void open_call(struct flow *flow, const struct call *call)
+void flow_open_call(struct flow *flow, const struct call *call)
 {
 	struct call *opened = vec_push(&flow->lane->calls);
 
 	*opened = *call;
 	flow->lane->leading = false;
-	flow->self->calls += call->called;
+	flow->self->calls += call->called && !call->inlined;
 	NOTIFY(flow, enter, opened);
+}
+
+void flow_close_call(struct flow *flow, bool finished)
+{
+	struct lane *lane = flow->lane;
+	struct call *call = &lane->calls.items[--lane->calls.count];
+
+	call->total = cost_less(&lane->spent, &call->total);
+	call->own = cost_less(&call->total, &call->own);
+	call->finished = finished;
+	call->resolution = MAX(call->resolution, lane->resolution);
+	if (lane->calls.count)
+		cost_add(&call[-1].own, &call->total);
+	NOTIFY(flow, leave, call);
 }
 
 void flow_close_calls(struct flow *flow, size_t depth, bool finished)
 {
-	struct lane *lane = flow->lane;
-	struct call *call;
+	const struct lane *lane = flow->lane;
 
-	while (lane->calls.count && vec_last(&lane->calls)->depth > depth) {
-		call = &lane->calls.items[--lane->calls.count];
-		call->total = cost_less(&lane->spent, &call->total);
-		call->own = cost_less(&call->total, &call->own);
-		call->finished = finished;
-		call->resolution = MAX(call->resolution, lane->resolution);
-		if (lane->calls.count)
-			cost_add(&call[-1].own, &call->total);
-		NOTIFY(flow, leave, call);
-	}
+	while (lane->calls.count && vec_last(&lane->calls)->depth > depth)
+		flow_close_call(flow, finished);
 }
 
 void flow_keep_stub(struct flow *flow)
@@ -60,7 +65,7 @@ void flow_keep_stub(struct flow *flow)
 		return;
 	if (lane == stack->lane && lane->lead.depth <= stack->frames.count)
 		stack_at(stack, lane->lead.depth)->stays = true;
-	open_call(flow, &lane->lead);
+	flow_open_call(flow, &lane->lead);
 }
 
 void flow_abandon_calls(struct flow *flow)
@@ -85,6 +90,7 @@ static void open_frame(struct flow *flow, const struct frame *frame,
 		.function = frame->function,
 		.depth = depth,
 		.return_address = frame->return_address,
+		.number = called ? flow_number_of(flow, flow->cursor.serial) : 0,
 		.called = called,
 		.by_jump = frame->by_jump,
 		.began = lane->leading ? lane->lead.began : lane->time,
@@ -93,7 +99,7 @@ static void open_frame(struct flow *flow, const struct frame *frame,
 	};
 
 	if (role_of(frame->function) != ROLE_STUB || frame->stays) {
-		open_call(flow, &call);
+		flow_open_call(flow, &call);
 	} else if (!lane->leading) {
 		lane->lead = call;
 		lane->leading = true;
@@ -113,9 +119,14 @@ void flow_open_calls(struct flow *flow, bool called)
 
 	for (; depth <= top; depth++) {
 		frame = stack_at(stack, depth);
-		if (frame->function &&
-		    (depth == top || !is_left_out(flow, frame->function)))
+		if (!frame->function ||
+		    (depth < top && is_left_out(flow, frame->function)))
+			continue;
+		if (depth != stack->selected_depth || !stack->selected_inlined)
 			open_frame(flow, frame, depth, called && depth == top);
+		/* Those of the top frame depend on its next instruction. */
+		if (frame->inlined && depth < top)
+			flow_open_inlined(flow, depth, 0);
 	}
 }
 

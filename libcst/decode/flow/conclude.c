@@ -151,7 +151,7 @@ int flow_conclude(const struct flow *flow, bool need_code)
 	note_absences(flow);
 	if (ran)
 		note_idle_images(capture);
-	if (flow_check_names(flow))
+	if (flow_check_part(flow))
 		return -1;
 	if (usable && (!need_code || flow->totals.instructions ||
 		       flow->totals.stm_data_packets))
@@ -164,6 +164,9 @@ int flow_conclude(const struct flow *flow, bool need_code)
 	if (!owned && flow->streams.all.count)
 		return fail("%s: no source has any of the trace IDs in its buffers",
 			    capture->path);
+	if (!ran && get_member(capture->session, "slow", json_type_object))
+		return fail("%s: no call of %s was slow enough to be kept",
+			    capture->path, capture->function);
 	if (capture->function && !flow->totals.absences.count &&
 	    !capture->losses.count)
 		return fail("%s: the program never called %s; if it was inlined, trace its caller",

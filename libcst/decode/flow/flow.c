@@ -3,8 +3,6 @@
 #include "follow.h"
 
 #define NOWHERE SIZE_MAX
-/* In each protocol, for the A and R profiles. */
-#define EXCEPTION_IRQ 14
 
 static struct flow_thread *thread_of(struct flow *flow, uint32_t tid,
 				     const struct source *source)
@@ -50,20 +48,16 @@ static void lose(struct flow *flow, enum loss_kind kind, size_t offset,
 static void follow_stack(struct flow *flow, bool finished)
 {
 	struct stack *stack = flow->self->thread.stack;
-	const struct symbol *function;
 	size_t depth;
 
 	flow_close_calls(flow, stack->unchanged, finished);
 	if (stack->selected_depth > stack->unchanged)
 		stack->selected_depth = 0;
 	for (depth = stack->unchanged + 1;
-	     flow->selection->functions.count && !stack->selected_depth &&
+	     flow->part.by_function && !stack->selected_depth &&
 	     depth <= stack->frames.count;
-	     depth++) {
-		function = stack_at(stack, depth)->function;
-		if (function && flow_is_named(flow, function))
-			stack->selected_depth = depth;
-	}
+	     depth++)
+		flow_select_frame(flow, depth);
 	stack->unchanged = stack->frames.count;
 }
 
@@ -128,8 +122,12 @@ static inline bool is_selected(const struct flow *flow)
 	return flow->part.chosen && !flow->part.ended &&
 	       thread_inside(thread) && flow->now >= flow->part.from &&
 	       flow->now <= flow->part.to &&
-	       (!flow->selection->functions.count ||
-		thread->stack->selected_depth);
+	       (!flow->part.by_function || thread->stack->selected_depth);
+}
+
+bool flow_is_selected(const struct flow *flow)
+{
+	return is_selected(flow);
 }
 
 static inline bool has_ranges(const struct flow *flow)
@@ -153,18 +151,30 @@ static bool is_hidden(struct flow *flow, const struct element *element)
 /* A jump to the entry has a meaning of its own. */
 static void open_shortcut(struct flow *flow, const struct arrival *arrival)
 {
+	const struct stack *stack = flow->self->thread.stack;
 	const struct symbol *function = arrival->function;
 	const struct lane *lane = flow->lane;
+	size_t depth = stack->frames.count;
 
 	if (function && function->bytes && lane->calls.count &&
-	    vec_last(&lane->calls)->function == function &&
-	    vec_last(&lane->calls)->depth ==
-		    flow->self->thread.stack->frames.count &&
+	    vec_last(&lane->calls)->depth == depth &&
+	    stack_at(stack, depth)->function == function &&
+	    !(depth == stack->selected_depth && stack->selected_inlined) &&
 	    !flow->selection->until && !has_ranges(flow))
 		flow->cursor.shortcut = (struct shortcut){
 			function, arrival->address - arrival->offset + 1,
-			function->bytes - 1
+			function->bytes - 1, flow_follows_inlined(flow, function)
 		};
+}
+
+void flow_show_gap(struct flow *flow, bool filtered)
+{
+	struct flow_thread *self = flow->self;
+
+	if (self->seen && (self->gap_pending || filtered))
+		NOTIFY(flow, gap, self->gap_pending ? self->gap : GAP_FILTERED);
+	self->seen = true;
+	self->gap_pending = false;
 }
 
 static void show_arrival(struct flow *flow, const struct element *element,
@@ -172,10 +182,7 @@ static void show_arrival(struct flow *flow, const struct element *element,
 {
 	struct flow_thread *self = flow->self;
 
-	if (self->seen && (self->gap_pending || arrival->filtered || was_hidden))
-		NOTIFY(flow, gap, self->gap_pending ? self->gap : GAP_FILTERED);
-	self->seen = true;
-	self->gap_pending = false;
+	flow_show_gap(flow, arrival->filtered || was_hidden);
 	flow_open_calls(flow, arrival->entered);
 	if (arrival->reentered && flow->capture->function_has_stops &&
 	    !self->reentry_reported) {
@@ -206,6 +213,34 @@ static void follow_arrival(struct flow *flow, const struct element *element,
 	follow_stack(flow, stack->unchanged >= stack->floor);
 }
 
+/* An excerpt begins at a sync point, so it has calls too that were not to be kept. */
+static void enter_root(struct flow *flow, const struct element *element)
+{
+	const struct slice *slice = flow->stretch->slice;
+	struct stack *stack = flow->self->thread.stack;
+	struct excerpt_entry *entry = &flow->entry;
+
+	entry->ordinal = entry->offset == element->offset ? entry->ordinal + 1 :
+							    1;
+	entry->offset = element->offset;
+	if (slice && slice->excerpt &&
+	    stack->root_depth == stack->frames.count &&
+	    !excerpt_has(slice->excerpt, entry))
+		stack->root_depth = 0;
+}
+
+static void number_call(struct flow *flow, const struct symbol *function)
+{
+	const struct thread *thread = &flow->self->thread;
+
+	if (!thread_inside(thread) ||
+	    !(flow_naming(flow, function) & NAMING_NUMBERED))
+		return;
+	flow->cursor.serial = flow_count_call(flow);
+	stack_top(thread->stack)->is_wanted = flow->cursor.serial ==
+					      flow->part.wanted_serial;
+}
+
 static const struct symbol *arrive(struct flow *flow,
 				   const struct element *element)
 {
@@ -225,6 +260,15 @@ static const struct symbol *arrive(struct flow *flow,
 	if (element->type != ELEMENT_EXCEPTION)
 		self->hidden = hidden;
 	hidden |= self->hidden;
+	flow->offset = element->offset;
+	flow->cursor.serial = 0;
+	if (arrival.entered && arrival.function) {
+		if (unlikely(arrival.function->is_root))
+			enter_root(flow, element);
+		if ((flow->part.by_function || flow->selection->numbered.count) &&
+		    !hidden)
+			number_call(flow, arrival.function);
+	}
 	if (arrival.branched && was_selected && !was_hidden && !hidden)
 		NOTIFY(flow, branch, thread->from, element->address);
 	follow_arrival(flow, element, &arrival);
@@ -281,8 +325,8 @@ static inline void spend(struct flow *flow, const struct element *range)
 	lane->resolution = flow->resolution;
 }
 
-static void show(struct flow *flow, const struct element *element,
-		 const struct symbol *function)
+void flow_show(struct flow *flow, const struct element *element,
+	       const struct symbol *function)
 {
 	if (flow->self->hidden && element->type != ELEMENT_TIMESTAMP)
 		return;
@@ -324,6 +368,7 @@ void flow_take_range(struct flow *flow, const struct element *range)
 {
 	struct stream *stream = flow->stretch->stream;
 	struct thread *thread = &flow->self->thread;
+	const struct symbol *function;
 
 	stream->ranges++;
 	stream->branches += range->branch != BRANCH_NONE;
@@ -335,12 +380,21 @@ void flow_take_range(struct flow *flow, const struct element *range)
 		    thread->transfer == TRANSFER_BRANCH)
 			flow->observer->branch(flow, thread->from,
 					       range->address);
-		spend(flow, range);
-		NOTIFY(flow, element, range, flow->cursor.shortcut.function);
+		function = flow->cursor.shortcut.function;
+		if (likely(!flow->cursor.shortcut.has_inlined)) {
+			spend(flow, range);
+			NOTIFY(flow, element, range, function);
+		} else {
+			flow_show_inlined(flow, range, function);
+		}
 	} else {
 		flow->cursor.shortcut.bytes = 0;
 		end_absence(flow, range->offset);
-		show(flow, range, arrive(flow, range));
+		function = arrive(flow, range);
+		if (!flow->self->hidden && flow_follows_inlined(flow, function))
+			flow_show_inlined(flow, range, function);
+		else
+			flow_show(flow, range, function);
 	}
 	thread_leave_range(thread, range);
 	if (range->branch > BRANCH_INDIRECT_JUMP)
@@ -358,8 +412,8 @@ static void take_exception(struct flow *flow, const struct element *exception)
 
 	if (exception->address && thread->transfer != TRANSFER_NONE)
 		function = arrive(flow, exception);
-	show(flow, exception, function);
-	flow->self->interrupted = exception->number == EXCEPTION_IRQ;
+	flow_show(flow, exception, function);
+	flow->self->interrupted = exception_is_interrupt(exception->number);
 	thread_take_exception(thread, exception->address);
 }
 
@@ -380,20 +434,21 @@ static void take_trace_on(struct flow *flow)
 void flow_take(struct flow *flow, const struct element *element)
 {
 	count(flow->stretch->stream, element);
+	flow->offset = element->offset;
 	flow->now = MAX(flow->lane->time, element->time);
 	switch (element->type) {
 	case ELEMENT_EXCEPTION:
 		take_exception(flow, element);
 		break;
 	case ELEMENT_EXCEPTION_RETURN:
-		show(flow, element, NULL);
+		flow_show(flow, element, NULL);
 		thread_return_from_exception(&flow->self->thread);
 		follow_stack(flow, true);
 		break;
 	case ELEMENT_NO_CODE:
 		flow->cursor.without_code_from =
 			MIN(flow->cursor.without_code_from, element->offset);
-		show(flow, element, arrive(flow, element));
+		flow_show(flow, element, arrive(flow, element));
 		lose_sight(flow, TRANSFER_UNKNOWN);
 		break;
 	case ELEMENT_TRACE_ON:
@@ -411,7 +466,7 @@ void flow_take(struct flow *flow, const struct element *element)
 	default:
 		take_context(flow, element);
 		if (!flow->cursor.markers_interleaved)
-			show(flow, element, NULL);
+			flow_show(flow, element, NULL);
 	}
 	flow->cursor.shortcut.bytes = 0;
 }
@@ -420,8 +475,7 @@ void flow_take(struct flow *flow, const struct element *element)
 void flow_take_marker(struct flow *flow, const struct element *marker)
 {
 	if (marker->time < flow->part.from || marker->time > flow->part.to ||
-	    (flow->selection->functions.count &&
-	     !flow->self->thread.stack->selected_depth))
+	    (flow->part.by_function && !flow->self->thread.stack->selected_depth))
 		return;
 	flow->totals.stm_data_packets++;
 	NOTIFY(flow, element, marker, NULL);
@@ -463,7 +517,12 @@ static void begin_slice(struct flow *flow, const struct slice *slice)
 	if (self->inherited && is->pid != is->tid)
 		thread->stack->floor = thread->stack->frames.count;
 	self->inherited = false;
-	if (is->flags & CST_SLICE_AFTER_LOSS) {
+	if (slice->excerpt && (slice->excerpt->flags & EXCERPT_FRESH)) {
+		flow_abandon_calls(flow);
+		thread_forget(thread);
+		thread->transfer = TRANSFER_HIDDEN;
+		thread->epoch = 0;
+	} else if (is->flags & CST_SLICE_AFTER_LOSS) {
 		flow->cursor.lost_epoch = is->epoch;
 		open_gap(flow, GAP_LOST);
 	}
@@ -492,6 +551,8 @@ void flow_begin_stretch(struct flow *flow, const struct stretch *stretch)
 		thread_of(flow, slice ? slice->is.tid : 0, source);
 
 	flow->stretch = stretch;
+	flow->offset = 0;
+	flow->entry = (struct excerpt_entry){};
 	flow->cursor.without_code_from = NOWHERE;
 	flow->view = (struct view){ stretch_scope(stretch, flow->capture) };
 	take_thread(flow, self, slice ? slice->is.pid : self->thread.pid);
@@ -511,6 +572,7 @@ void flow_end_stretch(struct flow *flow)
 {
 	struct thread *thread = &flow->self->thread;
 
+	flow->offset = flow->stretch->bytes;
 	end_absence(flow, flow->stretch->bytes);
 	if (flow->stretch->cut_after) {
 		open_gap(flow, GAP_LOST);
@@ -524,6 +586,7 @@ void flow_end_threads(struct flow *flow)
 {
 	size_t bucket;
 
+	flow->is_over = true;
 	flow_for_each_thread(item, bucket, flow) {
 		flow->self = *item;
 		flow->lane = flow_lane(flow, *item);

@@ -19,6 +19,10 @@ struct flow;
 struct observer {
 	/* Ranges that follow each other in one function may come as one. */
 	bool only_sums;
+	/* Unless the selection says otherwise, inlined functions are calls too. */
+	bool shows_inlined;
+	/* It prints the calls' numbers, so those must be in order of time. */
+	bool shows_numbers;
 	void (*element)(struct flow *flow, const struct element *element,
 			const struct symbol *function);
 	void (*branch)(struct flow *flow, uint64_t from, uint64_t to);
@@ -40,6 +44,8 @@ struct shortcut {
 	uint64_t start;
 	/* 0 after anything that may have changed the stack. */
 	uint64_t bytes;
+	/* The function has inlined code that is followed, so its ranges are taken apart. */
+	bool has_inlined;
 };
 
 static inline bool shortcut_has(const struct shortcut *shortcut,
@@ -59,6 +65,8 @@ struct flow_cursor {
 	uint32_t lost_epoch;
 	/* Where in the stretch the trace that has no code began. */
 	size_t without_code_from;
+	/* The serial of the call that has just been entered, if it is numbered; else 0. */
+	uint64_t serial;
 };
 
 struct flow {
@@ -89,6 +97,11 @@ struct flow {
 	/* The element's time, and how far apart the timestamps are there. */
 	uint64_t now;
 	uint64_t resolution;
+	/* How far the stretch has come at a call's entry or end; and its last entry of a recorded function. */
+	size_t offset;
+	struct excerpt_entry entry;
+	/* All is decoded, and the calls that end now were still going on. */
+	bool is_over;
 
 	struct flow_cursor cursor;
 	struct flow_part part;
@@ -106,5 +119,8 @@ struct flow {
  */
 int flow_run(struct flow *flow);
 void flow_release(struct flow *flow);
+
+/* Reads a time as the user has typed it, on the flow's clock, or says why not. @text may be NULL. */
+int flow_read_time(const struct flow *flow, const char *text, uint64_t *time);
 
 #endif /* CST_FLOW_H */

@@ -23,6 +23,8 @@ void flow_end_threads(struct flow *flow);
 
 /* calls.c. All but the first and the last act on the flow's thread and its lane. */
 struct lane *flow_lane(struct flow *flow, struct flow_thread *self);
+void flow_open_call(struct flow *flow, const struct call *call);
+void flow_close_call(struct flow *flow, bool finished);
 void flow_open_calls(struct flow *flow, bool called);
 /* Those above @depth. */
 void flow_close_calls(struct flow *flow, size_t depth, bool finished);
@@ -35,5 +37,25 @@ void flow_pass_time(struct flow *flow, uint64_t time);
 /* The thread has gone on to another stack. */
 void flow_change_lane(struct flow *flow);
 void flow_drop_stack(struct flow *flow, struct stack *stack);
+
+/* flow.c */
+bool flow_is_selected(const struct flow *flow);
+/* Tells the observer of a gap that came before, if there was one. */
+void flow_show_gap(struct flow *flow, bool filtered);
+/* Counts an element, and tells the observer, if it is selected. */
+void flow_show(struct flow *flow, const struct element *element,
+	       const struct symbol *function);
+
+/* inlined.c */
+
+/* Makes this the stack's first selected frame, if the selection has it or a copy in it. */
+void flow_select_frame(struct flow *flow, size_t depth);
+bool flow_follows_inlined(const struct flow *flow,
+			  const struct symbol *function);
+/* In place of flow_show(), for a range of the function on top of the stack. */
+void flow_show_inlined(struct flow *flow, const struct element *range,
+		       const struct symbol *function);
+/* Opens those calls of the frame's copies that are not open. @entered has a bit for each new one. */
+void flow_open_inlined(struct flow *flow, size_t depth, uint64_t entered);
 
 #endif /* CST_FOLLOW_H */

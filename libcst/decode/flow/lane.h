@@ -20,6 +20,10 @@ struct call {
 	const struct symbol *function;
 	/* Of its frame in the stack, which has some that are not shown. */
 	size_t depth;
+	/* NULL, or the copy that it is of. It then has the @depth of the frame that it lies in. */
+	const struct inlined *inlined;
+	/* Among the calls of the numbered functions, or 0. The pieces of an inlined call share it. */
+	uint64_t number;
 	/* 0 if that is not known. */
 	uint64_t return_address;
 	uint64_t began;

@@ -44,7 +44,7 @@ static void report_undecoded(struct flow *flow, const struct stream *stream)
 	*vec_push(&flow->capture->losses) = loss;
 }
 
-static int read_time(const struct flow *flow, const char *text, uint64_t *time)
+int flow_read_time(const struct flow *flow, const char *text, uint64_t *time)
 {
 	if (!text || (flow->clock.unit == UNIT_NS ? parse_duration(text, time) :
 						    parse_number(text, time)))
@@ -70,8 +70,8 @@ static int decode(struct flow *flow)
 	flow->marker_clock =
 		clock_of_markers(flow->capture, &flow->streams, &flow->clock);
 	flow->knows_off = knows_off(flow);
-	if (read_time(flow, flow->selection->from, &flow->part.from) ||
-	    read_time(flow, flow->selection->to, &flow->part.to))
+	if (flow_read_time(flow, flow->selection->from, &flow->part.from) ||
+	    flow_read_time(flow, flow->selection->to, &flow->part.to))
 		return -1;
 	flow_decode_all(flow);
 	flow_end_threads(flow);
@@ -94,6 +94,8 @@ int flow_run(struct flow *flow)
 	if (ret)
 		return -1;
 	rewrites_resolve(flow->capture, &flow->streams);
+	if (flow_prepare_part(flow))
+		return -1;
 	helper_keep(flow->capture);
 	ret = decode(flow);
 	helper_dismiss(flow->capture);
@@ -113,7 +115,8 @@ void flow_release(struct flow *flow)
 	for (bucket = 0; bucket < FLOW_THREAD_BUCKETS; bucket++)
 		release(flow->threads.buckets[bucket].items);
 	release(flow->totals.absences.items);
-	release(flow->part.named);
+	release(flow->part.named.items);
+	release(flow->part.numbers.items);
 	clock_release(&flow->clock);
 	clock_release(&flow->marker_clock);
 	streams_release(&flow->streams);

@@ -1,8 +1,46 @@
 // SPDX-License-Identifier: MIT
 /* Which code the user wants to see, by what was said to the recorder or is said now. */
+#include <inttypes.h>
+
+#include "debug.h"
 #include "flow.h"
 #include "symbol-match.h"
 #include "wishes.h"
+
+int flow_prepare_part(struct flow *flow)
+{
+	const struct selection *selection = flow->selection;
+	struct flow_part *part = &flow->part;
+
+	if (selection->call && !selection->functions.count &&
+	    !flow->capture->function)
+		return fail(
+			"--call counts the calls of a function, which --function must name");
+	part->by_function = selection->functions.count || selection->call;
+	part->shows_inlined = selection->inlining ?
+				      selection->inlining == INLINING_SHOWN :
+				      flow->observer->shows_inlined;
+	part->follows_inlined = part->shows_inlined ||
+				selection->functions.count ||
+				selection->numbered.count;
+	return flow_order_calls(flow);
+}
+
+static bool has_name(const struct names *names, const struct symbol *function)
+{
+	vec_for_each(name, names)
+		if (symbol_matches(function->name, *name))
+			return true;
+	return false;
+}
+
+static bool has_inlined(const struct capture *capture, const char *name)
+{
+	vec_for_each(symbol, &capture->inlined)
+		if (symbol_matches((*symbol)->name, name))
+			return true;
+	return false;
+}
 
 static bool has_symbol(const struct capture *capture, const char *name)
 {
@@ -10,37 +48,72 @@ static bool has_symbol(const struct capture *capture, const char *name)
 		vec_for_each(symbol, &(*image)->symbols)
 			if (symbol_matches(symbol->name, name))
 				return true;
-	return false;
+	if (!has_inlined(capture, name))
+		debug_read_all(capture);
+	return has_inlined(capture, name);
 }
 
-int flow_check_names(const struct flow *flow)
+static int check_names(const struct capture *capture, const struct names *names)
 {
-	const struct capture *capture = flow->capture;
+	struct image *inlined, **images;
+	size_t i;
 
-	vec_for_each(name, &flow->selection->functions)
-		if (!has_symbol(capture, *name))
-			return wish_fail_absent(
-				&(struct wish){ .type = MARK_ENTRY,
-						.text = (char *)*name,
-						.first.name = (char *)*name },
-				capture->images.items, capture->images.count);
+	vec_for_each(name, names) {
+		if (has_symbol(capture, *name))
+			continue;
+		/* So that they are among the nearest. */
+		inlined = image_new("", "");
+		vec_for_each(symbol, &capture->inlined)
+			image_add_symbol(inlined, (*symbol)->name, 0, 0, 0);
+		images = owned(calloc(capture->images.count + 1,
+				      sizeof(struct image *)));
+		for (i = 0; i < capture->images.count; i++)
+			images[i] = capture->images.items[i];
+		images[i] = inlined;
+		wish_fail_absent(&(struct wish){ .type = MARK_ENTRY,
+						 .text = (char *)*name,
+						 .first.name = (char *)*name },
+				 images, i + 1);
+		release(images);
+		image_free(inlined);
+		return -1;
+	}
 	return 0;
 }
 
-bool flow_is_named(struct flow *flow, const struct symbol *function)
+int flow_check_part(const struct flow *flow)
 {
-	uint8_t *known;
+	const struct selection *selection = flow->selection;
 
-	flow->part.named = flow->part.named ?:
-				   owned(calloc(flow->capture->nr_symbols, 1));
-	known = &flow->part.named[function->index];
-	if (!*known) {
-		*known = 1;
-		vec_for_each(name, &flow->selection->functions)
-			if (symbol_matches(function->name, *name))
-				*known = 2;
-	}
-	return *known == 2;
+	if (check_names(flow->capture, &selection->functions) ||
+	    check_names(flow->capture, &selection->numbered))
+		return -1;
+	if (selection->call > flow->part.nr_serials)
+		return fail("there is no call %" PRIu64 "; %s has %" PRIu64,
+			    selection->call, flow->capture->path,
+			    flow->part.nr_serials);
+	return 0;
+}
+
+unsigned int flow_naming(struct flow *flow, const struct symbol *function)
+{
+	const struct selection *selection = flow->selection;
+	uint8_t *known = vec_reach(&flow->part.named, function->index);
+	bool selected, numbered;
+
+	if (*known)
+		return *known;
+	selected = selection->functions.count ?
+			   has_name(&selection->functions, function) :
+			   selection->call && function->is_root;
+	numbered = selection->numbered.count && !selection->call ?
+			   has_name(&selection->numbered, function) :
+			   selected;
+	*known = NAMING_KNOWN | (selected ? NAMING_SELECTED : 0) |
+		 (numbered ? NAMING_NUMBERED : 0);
+	if (has_name(&selection->numbered, function))
+		*known |= NAMING_ASKED;
+	return *known;
 }
 
 /* The hardware leaves out only what it has the comparators for. The rest is done here. */

@@ -3,7 +3,8 @@
 
 bool selection_needs_code(const struct selection *selection)
 {
-	return selection->from || selection->to || selection->functions.count;
+	return selection->from || selection->to || selection->functions.count ||
+	       selection->call;
 }
 
 bool selection_is_partial(const struct selection *selection)

@@ -6,6 +6,13 @@
 #include "names.h"
 #include "stream.h"
 
+/* Whether inlined functions are frames. Those that are named always are. */
+enum inlining {
+	INLINING_BY_VIEW,
+	INLINING_SHOWN,
+	INLINING_HIDDEN,
+};
+
 /* All of it when zeroed. */
 struct selection {
 	struct cpus cpus;
@@ -16,6 +23,11 @@ struct selection {
 	const char *to;
 	/* With their callees. */
 	struct names functions;
+	/* Unless 0, only the call of those that has this number. Without them, of the recorded ones. */
+	uint64_t call;
+	/* The functions whose calls get numbers, if they are not the selected ones. */
+	struct names numbered;
+	enum inlining inlining;
 	/* Unless 0, it ends where a selected CPU first branches to this address. */
 	uint64_t until;
 };

@@ -21,6 +21,15 @@ struct frame {
 	uint64_t return_address;
 	/* Where its call of setjmp returned to, or 0. */
 	uint64_t setjmp_address;
+	/* The copy of an inlined function that it is in, or NULL; see inlined.c. */
+	const struct inlined *inlined;
+	/* A bit for each level of that whose entry has run, and the last number that one got. */
+	uint64_t entered;
+	uint64_t inlined_serial;
+	/* The observer's, and 0 in a new frame. */
+	uint32_t note;
+	/* It is the call that the selection has by its number. */
+	bool is_wanted;
 	/* How many frames of its chain lie below it. */
 	uint8_t links;
 	bool exception;
@@ -46,6 +55,8 @@ struct stack {
 	/* Of the outermost frame of a function that was to be recorded, or is to be shown. */
 	size_t root_depth;
 	size_t selected_depth;
+	/* NULL, unless only this inlined copy is selected in that frame. */
+	const struct inlined *selected_inlined;
 	/* Whether to count it as inside a root although no entry was seen. */
 	bool assume_inside;
 	/* The flow's, or NULL. */

@@ -77,7 +77,8 @@ static const struct waiter *merge(struct flow *flow, const struct waiter *first,
 	const struct shortcut shortcut = flow->cursor.shortcut;
 	uint64_t branches = 0, sum = first->number;
 
-	if (flow->observer->only_sums && flow->part.to == UINT64_MAX &&
+	if (flow->observer->only_sums && !shortcut.has_inlined &&
+	    flow->part.to == UINT64_MAX &&
 	    shortcut_has(&shortcut, first->address)) {
 		while (last->branch <= BRANCH_INDIRECT_JUMP && last + 1 < end &&
 		       last[1].bytes &&
@@ -328,20 +329,23 @@ static void run_stretch(struct pacer *pacer, const struct stretch *stretch)
 	const struct slice *slice = stretch->slice;
 	struct flow *flow = pacer->flow;
 	bool bounded = flow->clock.monotonic && slice;
+	uint32_t trimmed = slice && slice->excerpt ? slice->excerpt->flags : 0;
 
 	/* Those that are left came after the last instruction. */
 	if (is_interleaved(flow, stretch) && flow->stretch)
 		pass_markers(pacer, UINT64_MAX);
 	flow_begin_stretch(flow, stretch);
 	flow->cursor.markers_interleaved = is_interleaved(flow, stretch);
-	interval->has_from = bounded && !stretch->cut_before;
+	interval->has_from = bounded && !stretch->cut_before &&
+			     !(trimmed & EXCERPT_LATE);
 	interval->from_slice = interval->has_from;
 	if (interval->has_from)
 		interval->from = clock_time_of_ns(&flow->clock, slice->begin_ns);
 	if (is_decoded(stretch))
 		run_engine(pacer, stretch);
 	interval->has_to = bounded && interval->has_from &&
-			   !stretch->cut_after && slice->end_ns != UINT64_MAX;
+			   !(trimmed & EXCERPT_EARLY) && !stretch->cut_after &&
+			   slice->end_ns != UINT64_MAX;
 	interval->to_slice = interval->has_to;
 	if (interval->has_to)
 		interval->to = clock_time_of_ns(&flow->clock, slice->end_ns);

@@ -2,6 +2,7 @@
 /* Reading a .cst. Damage costs the chunks that it touches, and is a loss. */
 #include "capture.h"
 #include "cstfile.h"
+#include "jit.h"
 #include "numbers.h"
 #include "partial.h"
 #include "readers.h"
@@ -136,6 +137,7 @@ static bool session_fits(struct reader *reader, const struct chunk *chunk)
 static void read_wishes(struct capture *capture, json_object *root)
 {
 	json_object *function = get_member(root, "function", json_type_object);
+	json_object *slow = get_member(root, "slow", json_type_object);
 
 	if (function) {
 		capture->function = copy_text(get_text(function, "name"));
@@ -147,6 +149,10 @@ static void read_wishes(struct capture *capture, json_object *root)
 	capture->has_excludes = get_bool(root, "excludes");
 	capture->has_start_stop = get_bool(root, "start_stop");
 	capture->partial = partial_describe(capture);
+	if (get_number(slow, "dropped"))
+		*vec_push(&capture->losses) = (struct loss){ LOSS_NO_ROOM,
+							     CST_AMOUNT_UNKNOWN,
+							     .trace_id = -1 };
 	if (get_bool(root, "unfinished"))
 		*vec_push(&capture->losses) = (struct loss){ LOSS_UNFINISHED,
 							     CST_AMOUNT_UNKNOWN,
@@ -233,6 +239,38 @@ static void read_chunks(struct reader *reader)
 	}
 }
 
+/* A file that makes no sense costs only names and code, whose lack is then reported. */
+static void read_jit(struct capture *capture, const struct chunk *chunk)
+{
+	struct jit_header header;
+	char *name;
+
+	if (chunk->bytes < sizeof(header))
+		return;
+	memcpy(&header, chunk->payload, sizeof(header));
+	name = format(header.is_dump ? "jit-%u.dump" : "perf-%u.map",
+		      header.pid);
+	jit_read(capture, header.pid, name,
+		 &(struct mapped){ chunk->payload + sizeof(header),
+				   chunk->bytes - sizeof(header) });
+	release(name);
+}
+
+/* These need the processes and the records. */
+static void read_last_chunks(struct reader *reader)
+{
+	DECLARE_VEC(struct mapped) excerpts = {};
+
+	vec_for_each(chunk, &reader->chunks)
+		if (chunk->type == CHUNK_JIT)
+			read_jit(reader->capture, chunk);
+		else if (chunk->type == CHUNK_EXCERPT)
+			*vec_push(&excerpts) =
+				(struct mapped){ chunk->payload, chunk->bytes };
+	cstfile_read_excerpts(reader->capture, excerpts.items, excerpts.count);
+	release(excerpts.items);
+}
+
 bool is_cstfile(const struct mapped *file)
 {
 	const size_t first = sizeof(struct file_header);
@@ -288,24 +326,27 @@ static void find_session(struct reader *reader)
 int cstfile_read(struct capture *capture, const struct mapped *file)
 {
 	struct reader reader = { .capture = capture, .file = file };
+	int ret;
 
 	if (check_header(&reader))
 		return -1;
 	reader.allowance = FREE_BYTES + (uint64_t)MAX_EXPANSION * file->bytes;
 	find_chunks(&reader);
 	find_session(&reader);
-	if (reader.buffer) {
+	if (reader.buffer)
 		read_chunks(&reader);
-		if (!reader.excess)
-			cstfile_read_tasks(capture, &reader.image_ids);
+	if (reader.excess) {
+		ret = fail("%s has %s beyond the limit of its format",
+			   capture->path, reader.excess);
+	} else if (!reader.buffer) {
+		ret = fail("%s is truncated or damaged: the description of its session is missing",
+			   capture->path);
+	} else {
+		cstfile_read_tasks(capture, &reader.image_ids);
+		ret = cstfile_read_records(capture, reader.buffer);
+		read_last_chunks(&reader);
 	}
 	release(reader.chunks.items);
 	release(reader.image_ids.items);
-	if (reader.excess)
-		return fail("%s has %s beyond the limit of its format",
-			    capture->path, reader.excess);
-	if (!reader.buffer)
-		return fail("%s is truncated or damaged: the description of its session is missing",
-			    capture->path);
-	return cstfile_read_records(capture, reader.buffer);
+	return ret;
 }

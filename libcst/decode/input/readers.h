@@ -30,4 +30,8 @@ int cstfile_read_records(struct capture *capture, struct buffer *buffer);
 /* Another: makes spaces of the capture's events. @ids numbers its images. */
 void cstfile_read_tasks(struct capture *capture, const struct image_ids *ids);
 
+/* And after those two, the payloads of its excerpts. */
+void cstfile_read_excerpts(struct capture *capture, const struct mapped *chunks,
+			   size_t count);
+
 #endif /* CST_READERS_H */

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "library.h"
-#include "lines-dwarf.h"
+#include "debug.h"
 #include "numbers.h"
 #include "readers.h"
 
@@ -30,12 +30,41 @@ static int read_register(struct input_options *options, const char *text)
 	return 0;
 }
 
+/* One more than its index in @words, which ends in NULL; 0 for NULL; or -1. */
+static int read_word(const char *what, const char *word,
+		     const char *const *words)
+{
+	struct names known = {};
+
+	for (; word && *words; words++) {
+		names_add(&known, *words);
+		if (!strcasecmp(word, *words)) {
+			release(known.items);
+			return (int)known.count;
+		}
+	}
+	return word ? fail_unknown(what, word, &known) : 0;
+}
+
 static int read_options(struct cst_capture *capture,
 			const struct cst_capture_options *given)
 {
 	struct input_options *options = &capture->options;
+	int framing = read_word("framing", given->framing, framing_names);
+	int engine = read_word("engine", given->engine, engine_names);
 	const char *const *item;
 
+	if (framing < 0 || engine < 0)
+		return -1;
+	if (given->trace_id >= NR_TRACE_IDS ||
+	    given->flags & ~(CST_CAPTURE_STRICT | CST_CAPTURE_ONE_ID))
+		return fail(
+			"the options have a trace ID above 0x7f, or an unknown flag");
+	options->framing = framing;
+	options->engine.kind = MAX(engine - 1, 0);
+	options->trace_id = given->trace_id;
+	options->has_id = given->flags & CST_CAPTURE_ONE_ID;
+	options->strict = given->flags & CST_CAPTURE_STRICT;
 	for (item = given->images; item && *item; item++)
 		*vec_push(&options->images) = keep(*item);
 	for (item = given->sysroots; item && *item; item++)
@@ -126,7 +155,7 @@ struct lookup {
 	const struct symbol *symbol;
 	uint64_t linked;
 	struct cst_function function;
-	const struct line *line;
+	struct position position;
 };
 
 static int look_up(struct cst_capture *capture, uint32_t index,
@@ -134,10 +163,14 @@ static int look_up(struct cst_capture *capture, uint32_t index,
 {
 	if (capture->object.broken)
 		return -ENOMEM;
-	if (index >= capture->symbols.count)
+	if (!capture->trace || index >= capture->trace->nr_symbols)
 		return -ENOENT;
 	lookup->trace = capture->trace;
-	lookup->symbol = capture->symbols.items[index];
+	if (index < capture->symbols.count)
+		lookup->symbol = capture->symbols.items[index];
+	else
+		lookup->symbol = capture->trace->inlined
+					 .items[index - capture->symbols.count];
 	return library_call(&capture->object, fn, lookup, NULL);
 }
 
@@ -148,8 +181,8 @@ static int describe_function(void *argument)
 
 	lookup->function =
 		(struct cst_function){ symbol_label(symbol), symbol->name,
-				       symbol->image->path, symbol->address,
-				       symbol->bytes };
+				       symbol->image->path,  symbol->address,
+				       symbol->bytes,	     symbol->inlined };
 	return 0;
 }
 
@@ -169,10 +202,9 @@ static int find_line(void *argument)
 {
 	struct lookup *lookup = argument;
 
-	lookup->line =
-		lines_at(image_lines(lookup->trace, lookup->symbol->image),
-			 lookup->linked);
-	return lookup->line ? 0 : -ENOENT;
+	lookup->position = debug_line(lookup->trace, lookup->symbol->image,
+				      lookup->linked, NULL);
+	return lookup->position.file ? 0 : -ENOENT;
 }
 
 int cst_capture_line(struct cst_capture *capture, uint32_t function,
@@ -183,8 +215,8 @@ int cst_capture_line(struct cst_capture *capture, uint32_t function,
 
 	if (ret)
 		return ret;
-	*file = lookup.line->file;
-	*line = lookup.line->number;
+	*file = lookup.position.file;
+	*line = lookup.position.line;
 	return 0;
 }
 
@@ -200,4 +232,11 @@ int cst_capture_path(struct cst_capture *capture, uint32_t path,
 	*function = node->function->index;
 	*callers = node->parent->number;
 	return 0;
+}
+
+const char *cst_capture_omissions(const struct cst_capture *capture)
+{
+	return capture->trace && !capture->object.broken ?
+		       capture->trace->partial :
+		       NULL;
 }

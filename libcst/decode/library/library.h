@@ -23,9 +23,16 @@ struct cst_capture {
 	DECLARE_VEC(const struct symbol *) symbols;
 	/* How many of the losses were known before any decode. */
 	size_t nr_given_losses;
+	/* Whether a decode has gone to the end, and so has found the rest. */
+	bool knows_losses;
 	/* Of the last decode. */
 	struct profile profile;
 	bool decoding;
+};
+
+struct pending_call {
+	struct cst_call row;
+	uint64_t number;
 };
 
 /* One call of a function that gives rows. */
@@ -41,10 +48,12 @@ struct query {
 	/* What @fn returned, once that is not 0. */
 	int stopped;
 
+	bool is_of_losses;
 	/* For calls. */
 	const char *functions;
-	struct flow *names;
 	uint64_t nr_calls;
+	/* By lane: an inlined call that may have more pieces, unless its number is 0. */
+	DECLARE_VEC(struct pending_call) pending;
 };
 
 /* query.c */

@@ -8,12 +8,21 @@
 /* Enough to make the crossing into Python cheap, and few enough to stay in the cache. */
 #define BATCH_ROWS 1024
 
+static void call_back(void *argument)
+{
+	struct query *query = argument;
+
+	query->stopped = query->fn(&query->batch, query->context);
+}
+
+/* The command's callbacks allocate as this code does, and that must not go into the pool. */
 void query_flush(struct query *query)
 {
 	query->batch.rows = query->rows.items;
 	query->batch.count = query->rows.count / query->batch.row_bytes;
-	if (query->batch.count && !query->stopped)
-		query->stopped = query->fn(&query->batch, query->context);
+	if (query->batch.count && !query->stopped &&
+	    !guard_call((struct surroundings){}, call_back, query))
+		out_of_memory();
 	query->rows.count = 0;
 	/* A look-up from the callback may have been left half done. */
 	if (query->capture->object.broken)
@@ -50,9 +59,16 @@ static int answer(void *argument)
 	selection->id = part->id;
 	selection->from = part->from;
 	selection->to = part->to;
-	ret = query->run(query);
+	selection->call = part->call;
+	selection->inlining = part->flags & CST_PART_INLINED ? INLINING_SHOWN :
+							       INLINING_HIDDEN;
+	ret = part->flags & ~CST_PART_INLINED ?
+		      fail("the part has an unknown flag") :
+		      query->run(query);
 	if (!ret)
 		query_flush(query);
+	if (!ret && query->capture->trace && !query->is_of_losses)
+		ret = capture_check_strict(query->capture->trace);
 	release(query->rows.items);
 	release(selection->cpus.items);
 	release(selection->functions.items);

@@ -4,12 +4,12 @@
 #include "open.h"
 #include "select.h"
 
-#define QUERY(row, how)                                             \
-	(struct query)                                              \
-	{                                                           \
-		.capture = capture, .fn = fn, .context = context,   \
-		.run = (how), .batch.row_bytes = sizeof(struct row) \
-	}
+#define QUERY(row, how)                      \
+	((struct query){ .capture = capture, \
+			 .fn = fn,           \
+			 .context = context, \
+			 .run = (how),       \
+			 .batch.row_bytes = sizeof(struct row) })
 
 _Static_assert((int)CST_UNIT_TICKS == UNIT_TICKS && (int)CST_UNIT_NS == UNIT_NS,
 	       "the units have the same numbers");
@@ -30,6 +30,7 @@ static int run_flow(struct query *query, struct flow *flow,
 		    const struct observer *observer)
 {
 	struct cst_capture *capture = query->capture;
+	int ret;
 
 	*flow = (struct flow){ capture->trace, &query->selection, observer,
 			       query };
@@ -41,7 +42,9 @@ static int run_flow(struct query *query, struct flow *flow,
 	profile_release(&capture->profile);
 	capture->profile = (struct profile){};
 	capture->trace->losses.count = capture->nr_given_losses;
-	return flow_run(flow);
+	ret = flow_run(flow);
+	capture->knows_losses = !ret && !flow->abandoned;
+	return ret;
 }
 
 static int observe(struct query *query, const struct observer *observer)
@@ -70,25 +73,32 @@ static struct cst_cost cost_of(const struct flow *flow, const struct cost *own,
 				  unknown ?: total->held };
 }
 
+static bool is_asked(struct flow *flow, const struct call *call)
+{
+	const struct query *query = flow->context;
+
+	return !query->functions ||
+	       (flow_naming(flow, call->function) & NAMING_ASKED);
+}
+
 static void enter_call(struct flow *flow, struct call *call)
 {
 	struct query *query = flow->context;
 
 	profile_enter(&query->capture->profile, flow, call);
 	call->serial = 0;
-	if (call->called &&
-	    (!query->functions || flow_is_named(query->names, call->function)))
-		call->serial = ++query->nr_calls;
+	if (call->called && is_asked(flow, call))
+		call->serial = query->functions && !query->part.call ?
+				       call->number :
+				       ++query->nr_calls;
 }
 
-static void leave_call(struct flow *flow, struct call *call)
+static struct cst_call row_of(const struct flow *flow, const struct call *call)
 {
 	const struct thread *thread = &flow->lane->thread->thread;
 	const struct node *node = call->item;
 
-	if (!call->serial)
-		return;
-	*(struct cst_call *)flow_row(flow) = (struct cst_call){
+	return (struct cst_call){
 		call->serial,
 		call->began,
 		cost_of(flow, &call->own, &call->total),
@@ -99,25 +109,71 @@ static void leave_call(struct flow *flow, struct call *call)
 		(call->finished ? CST_CALL_FINISHED : 0) |
 			(call->by_jump ? CST_CALL_BY_JUMP : 0),
 		flow->lane->calls.count,
+		call->resolution,
 	};
 }
 
-/* A flow of its own matches the names, so that the real one still shows the callers. */
+static void add_piece(const struct flow *flow, struct cst_cost *sum,
+		      const struct call *call)
+{
+	sum->instructions += call->own.instructions;
+	sum->total_instructions += call->total.instructions;
+	sum->time += call->own.time;
+	sum->total_time += call->total.time;
+	sum->elapsed += cost_elapsed(&call->total);
+	if (!flow->knows_off)
+		return;
+	sum->untraced += call->total.untraced;
+	sum->off_cpu += call->total.off;
+	sum->held += call->total.held;
+}
+
+static void pass_pending(struct query *query, struct pending_call *pending)
+{
+	if (pending->number)
+		*(struct cst_call *)query_row(query) = pending->row;
+	pending->number = 0;
+}
+
+/* Only the next call of an inlined function shows that the last has no more pieces. */
+static void leave_inlined(struct flow *flow, const struct call *call)
+{
+	struct query *query = flow->context;
+	struct pending_call *pending =
+		vec_reach(&query->pending, flow->lane->number);
+
+	query->batch.time_unit = (enum cst_time_unit)flow->clock.unit;
+	if (call->serial) {
+		pass_pending(query, pending);
+		*pending = (struct pending_call){ row_of(flow, call),
+						  call->number };
+	} else if (pending->number == call->number) {
+		add_piece(flow, &pending->row.cost, call);
+	}
+	flow->abandoned = query->stopped;
+}
+
+static void leave_call(struct flow *flow, struct call *call)
+{
+	if (call->inlined && call->number && is_asked(flow, call))
+		leave_inlined(flow, call);
+	else if (call->serial)
+		*(struct cst_call *)flow_row(flow) = row_of(flow, call);
+}
+
 static int give_calls(struct query *query)
 {
-	static const struct observer observer = { .only_sums = true,
-						  .enter = enter_call,
-						  .leave = leave_call };
-	struct selection wanted = {};
-	struct flow names = { query->capture->trace, &wanted };
-	char *list = query_names(&wanted.functions, query->functions);
-	int ret = names.capture ? flow_check_names(&names) : 0;
+	struct observer observer = { .only_sums = true,
+				     .shows_numbers = query->functions,
+				     .enter = enter_call,
+				     .leave = leave_call };
+	char *list = query_names(&query->selection.numbered, query->functions);
+	int ret = observe(query, &observer);
 
-	query->names = &names;
-	if (!ret)
-		ret = observe(query, &observer);
-	release(names.part.named);
-	release(wanted.functions.items);
+	vec_for_each(pending, &query->pending)
+		pass_pending(query, pending);
+	release(query->pending.items);
+	release(query->selection.numbered.items);
 	release(list);
 	return ret;
 }
@@ -139,6 +195,24 @@ static void enter_total(struct flow *flow, struct call *call)
 	profile_enter(&query->capture->profile, flow, call);
 }
 
+static void pass_totals(struct flow *flow, const struct rows *rows,
+			uint32_t flags)
+{
+	uint64_t unknown = flow->knows_off ? 0 : CST_AMOUNT_UNKNOWN;
+
+	vec_for_each(row, rows)
+		*(struct cst_total *)flow_row(flow) = (struct cst_total){
+			row->calls,
+			cost_of(flow, &row->own, &row->total),
+			row->function->index,
+			flags,
+			cost_elapsed(&row->own),
+			unknown ?: row->own.off,
+			unknown ?: row->own.held,
+			cost_resolution(&row->own)
+		};
+}
+
 static int give_totals(struct query *query)
 {
 	struct observer observer = profile_observer;
@@ -152,12 +226,8 @@ static int give_totals(struct query *query)
 		ret = flow_conclude_code(&flow);
 	if (!ret) {
 		profile_finish(profile);
-		vec_for_each(row, &profile->rows)
-			*(struct cst_total *)flow_row(&flow) =
-				(struct cst_total){ row->calls,
-						    cost_of(&flow, &row->own,
-							    &row->total),
-						    row->function->index };
+		pass_totals(&flow, &profile->rows, 0);
+		pass_totals(&flow, &profile->inlined, CST_TOTAL_INLINED);
 	}
 	flow_release(&flow);
 	return ret;
@@ -293,11 +363,12 @@ static int give_losses(struct query *query)
 	struct capture *trace = query->capture->trace;
 	bool has_trace = trace &&
 			 (trace->sources.count || !capture_has_bus(trace));
-	struct flow flow;
-	int ret;
+	struct flow flow = {};
+	int ret = 0;
 
 	if (has_trace) {
-		ret = run_flow(query, &flow, NULL);
+		if (!query->capture->knows_losses)
+			ret = run_flow(query, &flow, NULL);
 		vec_for_each(loss, &trace->losses)
 			if (!ret)
 				pass_loss(query, loss);
@@ -316,5 +387,8 @@ static int give_losses(struct query *query)
 int cst_capture_losses(struct cst_capture *capture, cst_batch_fn *fn,
 		       void *context, struct cst_error *err)
 {
-	return query_ask(&QUERY(cst_loss, give_losses), NULL, err);
+	struct query query = QUERY(cst_loss, give_losses);
+
+	query.is_of_losses = true;
+	return query_ask(&query, NULL, err);
 }

@@ -9,9 +9,7 @@
 #endif
 
 #include "disasm.h"
-
-/* A T32 halfword from this value on begins a 32-bit instruction. */
-#define T32_WIDE 0xe800
+#include "insn.h"
 
 struct disasm {
 	csh handles[ISA_OTHER];

@@ -51,6 +51,7 @@ def _part(
     until: str | int | None,
     cpus: Iterable[int],
     pid: int | None,
+    call: int | None,
 ) -> _native.Part:
     numbers = list(cpus)
     return _native.Part(
@@ -61,6 +62,7 @@ def _part(
         (ctypes.c_int * len(numbers))(*numbers),
         len(numbers),
         pid or 0,
+        call or 0,
     )
 
 
@@ -165,7 +167,8 @@ class Capture:
     """An open capture. Each method decodes it anew, as its result is iterated over.
 
     `within` takes only some functions and their callees, `since` and `until` a span such as
-    "1.5ms", and `pid` one process or thread. Several names have commas between.
+    "1.5ms", `pid` one process or thread, and `call` the call of `within` that has that number.
+    Several names have commas between.
     """
 
     def __init__(self, path: Path, options: _native.Options) -> None:
@@ -211,9 +214,10 @@ class Capture:
         until: str | int | None = None,
         cpus: Iterable[int] = (),
         pid: int | None = None,
+        call: int | None = None,
     ) -> Iterator[Call]:
         """The calls of `function`, or of all, in the order of their returns."""
-        arguments = (_part(within, since, until, cpus, pid), _encode(function))
+        arguments = (_part(within, since, until, cpus, pid, call), _encode(function))
         batches = self._batches(library.cst_capture_calls, arguments, _call_converter)
         return itertools.chain.from_iterable(batches)
 
@@ -225,9 +229,10 @@ class Capture:
         until: str | int | None = None,
         cpus: Iterable[int] = (),
         pid: int | None = None,
+        call: int | None = None,
     ) -> list[Function]:
         """Each function that ran, the one with the most instructions first."""
-        arguments = (_part(within, since, until, cpus, pid),)
+        arguments = (_part(within, since, until, cpus, pid, call),)
         batches = self._batches(library.cst_capture_totals, arguments, _function_converter)
         return list(itertools.chain.from_iterable(batches))
 
@@ -239,9 +244,10 @@ class Capture:
         until: str | int | None = None,
         cpus: Iterable[int] = (),
         pid: int | None = None,
+        call: int | None = None,
     ) -> Iterator[Window]:
         """The windows of the bus probes that overlap the selected time."""
-        arguments = (_part(within, since, until, cpus, pid),)
+        arguments = (_part(within, since, until, cpus, pid, call),)
         batches = self._batches(library.cst_capture_bus, arguments, lambda _: _convert_windows)
         return itertools.chain.from_iterable(batches)
 
@@ -259,6 +265,7 @@ def open(
     trace: Path | None = None,
     protocol: str | None = None,
     core: str | None = None,
+    framing: str | None = None,
     registers: Mapping[str, int] | None = None,
     board: Path | None = None,
     layout: Path | None = None,
@@ -274,6 +281,7 @@ def open(
         trace=_encode(trace),
         protocol=_encode(protocol),
         core=_encode(core),
+        framing=_encode(framing),
         registers=_array(f"{name}={value}" for name, value in (registers or {}).items()),
         board=_encode(board),
         layout=_encode(layout),

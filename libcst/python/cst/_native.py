@@ -38,6 +38,7 @@ class Options(ctypes.Structure):
         ("timestamp_hz", c_uint64),
         ("snapshot", c_uint32),
         ("threads", c_uint32),
+        ("framing", c_char_p),
     )
 
 
@@ -50,6 +51,7 @@ class Part(ctypes.Structure):
         ("cpus", POINTER(c_int)),
         ("nr_cpus", c_uint32),
         ("id", c_uint32),
+        ("call", c_uint64),
     )
 
 

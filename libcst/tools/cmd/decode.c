@@ -117,6 +117,7 @@ static int run(int argc, char **argv)
 		{ "branches", no_argument, NULL, VIEW_BRANCHES },
 		{ "instructions", no_argument, NULL, VIEW_INSTRUCTIONS },
 		{ "calls", no_argument, NULL, VIEW_CALLS },
+		{ "lines", no_argument, NULL, VIEW_LINES },
 		{ "summary", no_argument, NULL, 's' },
 		{ "json", no_argument, NULL, 'j' },
 		{ "depth", required_argument, NULL, 'd' },
@@ -143,7 +144,7 @@ static int run(int argc, char **argv)
 			continue;
 		else if (view && view != option)
 			usage_error(
-				"choose one of --packets, --branches, --instructions, --calls and --summary");
+				"choose one of --packets, --branches, --instructions, --lines, --calls and --summary");
 		else
 			view = option;
 	}
@@ -155,7 +156,7 @@ static int run(int argc, char **argv)
 		usage_error("--depth goes with --calls");
 	if (view == VIEW_PACKETS && selection_needs_code(&reading.selection))
 		usage_error(
-			"packets can be chosen by --cpu and --pid, but not by time or function");
+			"packets can be chosen by --cpu and --pid, but not by time, function or call");
 
 	listing.flow.capture =
 		capture_open(capture_operand(argc, argv), &reading.input);

@@ -12,12 +12,17 @@
 enum {
 	OF_TRACE = 1 << 0,
 	OF_BUS = 1 << 1,
+	/* It adds up several inputs. */
+	OF_MANY = 1 << 2,
 };
 
-static const char *const format_names[] = { "autofdo",	 "bolt",     "csv",
-					    "functions", "html",     "lcov",
-					    "perf",	 "perfetto", "snapshot",
-					    "ti",	 NULL };
+static const char *const format_names[] = {
+	"autofdo", "bolt",     "csv",	"folded",  "functions", "html", "lcov",
+	"perf",	   "perfetto", "pprof", "profgen", "snapshot",	"ti",	NULL
+};
+
+static const char *const weight_names[] = { "instructions", "time", "elapsed",
+					    NULL };
 
 /* In the order of their names. */
 static const struct format {
@@ -25,14 +30,17 @@ static const struct format {
 	unsigned int contents;
 	const char *default_path;
 } formats[] = {
-	{ export_autofdo, OF_TRACE, "trace.autofdo" },
-	{ export_bolt, OF_TRACE, "trace.bolt" },
+	{ export_autofdo, OF_TRACE | OF_MANY, "trace.autofdo" },
+	{ export_bolt, OF_TRACE | OF_MANY, "trace.bolt" },
 	{ export_csv, OF_TRACE | OF_BUS, "trace.csv" },
+	{ export_folded, OF_TRACE | OF_MANY, "trace.folded" },
 	{ export_csv, OF_TRACE, "trace.functions.csv" },
 	{ export_html, OF_TRACE | OF_BUS, "trace.html" },
-	{ export_lcov, OF_TRACE, "trace.info" },
+	{ export_lcov, OF_TRACE | OF_MANY, "trace.info" },
 	{ export_perf, OF_TRACE, "trace.perf.data" },
 	{ export_perfetto, OF_TRACE | OF_BUS, "trace.fxt" },
+	{ export_pprof, OF_TRACE | OF_MANY, "trace.pb.gz" },
+	{ export_profgen, OF_TRACE | OF_MANY, "trace.profgen" },
 	{ export_snapshot, OF_TRACE, "trace.snapshot" },
 	{ export_ti, OF_BUS, "trace.bin" },
 };
@@ -95,11 +103,50 @@ static int open_inputs(struct export_job *export, const struct request *request)
 		       0;
 }
 
+static int guard_input(const char *input, const char *output)
+{
+	outputs_derive_from(input);
+	return is_same_file(input, output) ?
+		       fail("%s is the input; -o must name another file",
+			    output) :
+		       0;
+}
+
+static void check_usage(const struct export_job *export,
+			const struct request *request)
+{
+	if (!request->format)
+		usage_error("--format is missing");
+	if (export->least_duration && request->format->write != export_perfetto)
+		usage_error("--min-duration goes with --format perfetto");
+	if (export->weight && request->format->write != export_folded)
+		usage_error("--weight goes with --format folded");
+}
+
+static int take_inputs(struct export_job *export, struct request *request,
+		       int argc, char **argv)
+{
+	char *const *input;
+
+	if (argc - optind > 1 && !(request->format->contents & OF_MANY))
+		usage_error(
+			"only lcov, autofdo, profgen, bolt, folded and pprof take several inputs");
+	export->more_inputs = argv + MIN(optind + 1, argc);
+	request->input = optind < argc ? argv[optind] :
+					 capture_operand(argc, argv);
+	for (input = export->more_inputs; *input; input++)
+		if (guard_input(*input, export->path))
+			return -1;
+	return guard_input(request->input, export->path);
+}
+
 static int run(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "binary", required_argument, NULL, 'b' },
 		{ "format", required_argument, NULL, 'f' },
+		{ "min-duration", required_argument, NULL, 'm' },
+		{ "weight", required_argument, NULL, 'w' },
 		{ "output", required_argument, NULL, 'o' },
 		OPTION_HELP,
 		{},
@@ -117,25 +164,25 @@ static int run(int argc, char **argv)
 							      format_names)];
 		else if (option == 'o')
 			export.path = optarg;
+		else if (option == 'm')
+			export.least_duration = optarg;
+		else if (option == 'w')
+			export.weight =
+				option_word("--weight", optarg, weight_names);
 		else if (option == 'b')
 			export.binary = optarg;
 		else if (!reading_option(&request.reading, option, optarg))
 			bus_hint_option(&request.hints, option, optarg);
 	}
-	if (!request.format)
-		usage_error("--format is missing");
+	check_usage(&export, &request);
 	/* The two kinds of input share this option. */
 	request.reading.input.timestamp_hz = request.hints.timestamp_hz;
 	export.path = export.path ?: request.format->default_path;
-	request.input = capture_operand(argc, argv);
-	outputs_derive_from(request.input);
-	if (is_same_file(request.input, export.path))
-		ret = fail("%s is the input; -o must name another file",
-			   export.path);
-	else
-		ret = open_inputs(&export, &request) ?:
-			      request.format->write(&export);
-
+	ret = take_inputs(&export, &request, argc, argv);
+	if (!ret)
+		ret = open_inputs(&export, &request);
+	if (!ret)
+		ret = request.format->write(&export);
 	if (!ret && export.flow.capture)
 		ret = capture_check_strict(export.flow.capture);
 	if (!ret && export.bus && request.reading.input.strict)
@@ -144,6 +191,9 @@ static int run(int argc, char **argv)
 	flow_release(&export.flow);
 	if (export.flow.capture)
 		capture_free(export.flow.capture);
+	vec_for_each(other, &export.others)
+		capture_free(*other);
+	free(export.others.items);
 	if (export.bus)
 		bus_input_free(export.bus);
 	reading_release(&request.reading);

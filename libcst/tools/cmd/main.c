@@ -7,12 +7,14 @@
 #include "print.h"
 
 static const struct command *const commands[] = {
-	&record_command,   &recover_command,	&bus_record_command,
-	&bus_top_command,  &bus_list_command,	&bus_learn_command,
-	&topology_command, &monitor_command,
+	&record_command,     &recover_command,	&bus_record_command,
+	&bus_top_command,    &bus_list_command, &bus_learn_command,
+	&topology_command,   &monitor_command,
 #ifndef RECORD_ONLY
-	&doctor_command,   &report_command,	&decode_command,
-	&extract_command,  &bus_report_command, &export_command,
+	&doctor_command,     &report_command,	&calls_command,
+	&diff_command,	     &crash_command,	&replay_command,
+	&annotate_command,   &decode_command,	&extract_command,
+	&bus_report_command, &export_command,
 #endif
 };
 
@@ -108,9 +110,9 @@ static void invoke(void *argument)
 int main(int argc, char **argv)
 {
 	struct invocation invocation = { argc, argv };
+	struct surroundings surroundings = { .listener = &terminal };
 
-	if (!guard_call((struct surroundings){ .listener = &terminal }, invoke,
-			&invocation)) {
+	if (!guard_call(surroundings, invoke, &invocation)) {
 		fputs("cst: out of memory\n", stderr);
 		return EXIT_FAILURE;
 	}

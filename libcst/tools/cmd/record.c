@@ -8,7 +8,8 @@
 #include "commands.h"
 #include "board-apply.h"
 
-#define MAX_STROBE 65536
+#define MAX_STROBE	  65536
+#define DEFAULT_MAX_BYTES (256 << 20)
 
 enum {
 	/* Plus the type of the mark. */
@@ -19,8 +20,10 @@ enum {
 	OPTION_BUFFER,
 	OPTION_DURATION,
 	OPTION_FEW_TIMESTAMPS,
+	OPTION_MAX_SIZE,
 	OPTION_PID,
 	OPTION_RECOVERABLE,
+	OPTION_SLOWER_THAN,
 	OPTION_SNAPSHOTS,
 	OPTION_STRICT,
 	OPTION_STROBE,
@@ -43,6 +46,8 @@ static const struct option long_options[] = {
 	{ "duration", required_argument, NULL, OPTION_DURATION },
 	{ "pid", required_argument, NULL, OPTION_PID },
 	{ "recoverable", no_argument, NULL, OPTION_RECOVERABLE },
+	{ "slower-than", required_argument, NULL, OPTION_SLOWER_THAN },
+	{ "max-size", required_argument, NULL, OPTION_MAX_SIZE },
 	{ "snapshots", required_argument, NULL, OPTION_SNAPSHOTS },
 	{ "strict", no_argument, NULL, OPTION_STRICT },
 	{ "strobe", required_argument, NULL, OPTION_STROBE },
@@ -136,6 +141,15 @@ static bool parse_extent(struct record_options *options, int option)
 			option_number("--snapshots", optarg, 1, INT32_MAX);
 	} else if (option == OPTION_DURATION) {
 		options->duration_ns = option_duration("--duration", optarg);
+	} else if (option == OPTION_SLOWER_THAN) {
+		options->slower_than_ns =
+			option_duration("--slower-than", optarg);
+		options->flags |= CST_SESSION_TIMESTAMPS;
+	} else if (option == OPTION_MAX_SIZE) {
+		if (!parse_size(optarg, &options->max_bytes) ||
+		    !options->max_bytes)
+			usage_error("--max-size takes a size like 100M; not \"%s\"",
+				    optarg);
 	} else if (option == OPTION_STROBE) {
 		parse_strobe(options, optarg);
 	} else {
@@ -240,6 +254,22 @@ static void check_options(const struct record_options *options,
 		usage_error("--function does not go with --start or --stop");
 }
 
+static void check_sieve(struct record_options *options,
+			const struct wishes *wishes)
+{
+	if (options->max_bytes && !options->slower_than_ns)
+		usage_error("--max-size goes with --slower-than");
+	if (!options->slower_than_ns)
+		return;
+	if (!wishes->has[MARK_ENTRY])
+		usage_error("--slower-than needs a --function");
+	if (options->mode > RECORD_STREAM || options->strobe_cycles ||
+	    options->has_bus_options || (options->flags & CST_SESSION_MARKERS))
+		usage_error(
+			"--slower-than looks at every call, and keeps nothing else; so it goes only with --lossless or --stream, and not with --strobe, --probe or --markers");
+	options->max_bytes = options->max_bytes ?: DEFAULT_MAX_BYTES;
+}
+
 static int check_rights(const struct record_options *options)
 {
 	struct obstacle obstacle;
@@ -266,7 +296,8 @@ static int conclude(const struct record_options *options,
 	bool readable = !get_bool(description, "port");
 
 	if (record_places_conclude(places, options->output) ||
-	    (readable && record_check_empty(options, trace_bytes)))
+	    (readable && !options->slower_than_ns &&
+	     record_check_empty(options, trace_bytes)))
 		return -1;
 	if (options->strict && readable && is_regular_file(options->output))
 		return record_check_whole(options->output);
@@ -325,6 +356,7 @@ static int run(int argc, char **argv)
 		options.flags |= CST_SESSION_USER;
 	check_options(&options, &places.wishes);
 	check_mode(&options, &places.wishes);
+	check_sieve(&options, &places.wishes);
 
 	options.bus.choice = options.board;
 	topo = board_in_force(&options.board, &applied);

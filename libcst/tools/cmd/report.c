@@ -58,7 +58,32 @@ static void put_traffic(json_object *object, const struct traffic *traffic)
 	put_number(object, "other_bytes", to_integer(traffic->other_bytes));
 }
 
-static void print_report_json(const struct report *report)
+/* In JSON, inlined functions are kept apart, so that scripts find what they always did. */
+static struct profile *paths_of(struct report *report, bool json)
+{
+	return json && report->profile.folded ? report->profile.folded :
+						&report->profile;
+}
+
+static void put_neighbours(json_object *array, const struct report *report,
+			   const struct rows *rows)
+{
+	json_object *object;
+
+	vec_for_each(row, rows) {
+		object = append_object(array);
+		put_text(object, "name", row->function ? row->name : NULL);
+		put_bool(object, "inlined",
+			 row->function && row->function->inlined);
+		put_number(object, "calls", row->calls);
+		put_number(object, "total_instructions",
+			   row->total.instructions);
+		put_number(object, "total_time", row->total.time);
+		waits_to_json(object, &report->flow, &row->total);
+	}
+}
+
+static void print_report_json(struct report *report)
 {
 	static const char *const keys[] = { "functions", "libraries", "threads",
 					    "processes" };
@@ -77,11 +102,18 @@ static void print_report_json(const struct report *report)
 		put_traffic(put_object(root, "bus"), profile.traffic);
 	paths = put_array(root, "hot_paths");
 	for (i = 0; i < report->nr_paths; i++)
-		put_path(append_object(paths), report->profile.nodes.items[i]);
+		put_path(append_object(paths),
+			 paths_of(report, true)->nodes.items[i]);
+	if (report->callers.count) {
+		put_neighbours(put_array(root, "callers"), report,
+			       &report->callers);
+		put_neighbours(put_array(root, "callees"), report,
+			       &report->callees);
+	}
 	print_json(root, false);
 }
 
-static void choose_rows(struct report *report)
+static void choose_rows(struct report *report, bool json)
 {
 	struct rows *rows = &report->rows;
 
@@ -93,6 +125,9 @@ static void choose_rows(struct report *report)
 	else
 		*rows = profile_by_thread(&report->flow,
 					  report->by == BY_PROCESS);
+	vec_for_each(row, &report->profile.inlined)
+		if (report->by == BY_FUNCTION && !json)
+			*vec_push(rows) = *row;
 	if (rows->count)
 		qsort_r(rows->items, rows->count, sizeof(*rows->items),
 			compare_rows, report);
@@ -154,17 +189,23 @@ static void share_traffic(struct report *report)
 static int report_on(struct report *report, bool json)
 {
 	struct flow *flow = &report->flow;
+	struct profile *paths;
 
+	if (flow->selection->functions.count || flow->selection->call)
+		flow->observer = &neighbours_observer;
 	if (open_traffic(report) || flow_run(flow))
 		return -1;
+	if (flow->observer == &neighbours_observer)
+		neighbours_finish(report);
 	if (report->profile.traffic)
 		share_traffic(report);
 	if (check_order(report))
 		return -1;
 	profile_finish(&report->profile);
-	choose_rows(report);
-	vec_sort(&report->profile.nodes, compare_nodes);
-	report->nr_paths = MIN(report->nr_paths, report->profile.nodes.count);
+	choose_rows(report, json);
+	paths = paths_of(report, json);
+	vec_sort(&paths->nodes, compare_nodes);
+	report->nr_paths = MIN(report->nr_paths, paths->nodes.count);
 	if (json)
 		print_report_json(report);
 	else
@@ -178,10 +219,7 @@ static bool report_option(struct report *report, int option)
 		report->nr_paths =
 			option_number("--paths", optarg, 0, INT32_MAX);
 	else if (option == 't')
-		report->nr_rows =
-			strcasecmp(optarg, "all") ?
-				option_number("--top", optarg, 1, INT32_MAX) :
-				SIZE_MAX;
+		report->nr_rows = option_count("--top", optarg);
 	else if (option == 's')
 		report->order = option_word("--sort", optarg, order_names);
 	else if (option == 'P')
@@ -224,6 +262,7 @@ static int run(int argc, char **argv)
 			reading_option(&reading, option, optarg);
 	}
 	report.nr_rows = report.nr_rows ?: json ? SIZE_MAX : DEFAULT_ROWS;
+	report.most_rows = report.nr_rows;
 	report.flow.capture =
 		capture_open(capture_operand(argc, argv), &reading.input);
 	if (report.flow.capture) {
@@ -233,6 +272,8 @@ static int run(int argc, char **argv)
 		capture_free(report.flow.capture);
 	}
 	free(report.rows.items);
+	free(report.callers.items);
+	free(report.callees.items);
 	traffic_release(&report.traffic);
 	profile_release(&report.profile);
 	reading_release(&reading);

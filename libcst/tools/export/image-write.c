@@ -129,14 +129,11 @@ static void pack_headers(const struct image *image, struct bytes *file,
 	}
 }
 
-int image_write_elf(const struct image *image, const char *path)
+struct bytes image_to_elf(const struct image *image)
 {
 	struct bytes file = {}, symbols = {}, names = {};
-	struct output output;
 	size_t i;
 
-	if (output_open(&output, path))
-		return -1;
 	pack_symbols(image, &symbols, &names);
 	pack_headers(image, &file, symbols.count, names.count);
 	for (i = 0; i <= image->segments.count; i++) {
@@ -147,9 +144,20 @@ int image_write_elf(const struct image *image, const char *path)
 	}
 	bytes_append(&file, symbols.items, symbols.count);
 	bytes_append(&file, names.items, names.count);
-	fwrite(file.items, 1, file.count, output.file);
-	free(file.items);
 	free(symbols.items);
 	free(names.items);
+	return file;
+}
+
+int image_write_elf(const struct image *image, const char *path)
+{
+	struct output output;
+	struct bytes file;
+
+	if (output_open(&output, path))
+		return -1;
+	file = image_to_elf(image);
+	fwrite(file.items, 1, file.count, output.file);
+	free(file.items);
 	return output_close(&output);
 }

@@ -1,17 +1,22 @@
 // SPDX-License-Identifier: MIT
 /*
- * Coverage from the line tables. A line ran as often as the most frequent of its
- * statements. Each conditional branch of the machine code has two outcomes.
+ * Coverage from the line tables. A line ran as often as the most frequent of its statements in
+ * each function or inlined copy, and those add up. Each conditional branch of the machine code
+ * has two outcomes.
+ *
+ * lcov 2 refuses a file whose records contradict each other, which optimised code invites: a
+ * function can have run only where it was inlined, and a branch can lie on a line that has no
+ * statement. So each function and branch also counts for its line, and a function with a line
+ * that ran has itself run.
  */
+#include "debug.h"
 #include "export.h"
 #include "images.h"
 #include "insn.h"
-#include "lines.h"
 #include "output.h"
-#include "tally.h"
-#include "lines-dwarf.h"
+#include "symbol-match.h"
 
-/* In the order of a record. */
+/* In the order in which those of one line are taken. */
 enum fact_type {
 	FACT_FUNCTION,
 	FACT_BRANCH,
@@ -19,229 +24,265 @@ enum fact_type {
 };
 
 struct fact {
-	const struct line *line;
+	struct position at;
 	enum fact_type type;
 	uint64_t times;
 	uint64_t taken;
 	const char *name;
+	/* Numbers the function that it is in, and points to the copy within that. */
+	size_t host;
+	const struct inlined *copy;
 	size_t order;
 };
 
-/* From @address on, instructions ran @times; a branch just there was @taken. */
-struct step {
-	uint64_t address;
-	uint64_t times;
-	uint64_t taken;
+struct facts {
+	struct fact *items;
+	size_t count;
+	size_t room;
 };
 
 struct coverage {
-	struct tally tally;
-	const struct flow *flow;
-	const struct image *image;
-	DECLARE_VEC(struct fact) facts;
-	/* Of the image in hand, by address. */
-	DECLARE_VEC(struct step) steps;
+	const struct export_job *export;
+	struct facts facts;
+	/* What is in hand. */
+	struct image_tally *tally;
+	size_t nr_hosts;
+	/* Whether what has no count in that function is known not to have run. */
+	bool is_whole;
 };
-
-static int compare_steps(const void *a, const void *b)
-{
-	return COMPARE(((const struct step *)a)->address,
-		       ((const struct step *)b)->address);
-}
-
-static void find_steps(struct coverage *coverage, const struct image *image)
-{
-	struct step *last = NULL;
-	uint64_t times = 0;
-
-	coverage->steps.count = 0;
-	vec_for_each(count, &coverage->tally.counts) {
-		if (count->image != image || count->type == COUNT_BRANCH)
-			continue;
-		*vec_push(&coverage->steps) =
-			(struct step){ count->from, count->times };
-		*vec_push(&coverage->steps) =
-			(struct step){ count->to + 1, -count->times };
-		if (count->type == COUNT_RUN_TAKEN)
-			*vec_push(&coverage->steps) =
-				(struct step){ count->to, 0, count->times };
-	}
-	vec_sort(&coverage->steps, compare_steps);
-	vec_for_each(step, &coverage->steps) {
-		times += step->times;
-		step->times = times;
-		if (last && last->address == step->address)
-			step->taken += last->taken;
-		last = step;
-	}
-}
 
 static bool is_of_all_calls(const struct flow *flow,
 			    const struct symbol *function)
 {
-	return (!flow->capture->function || function->is_root) &&
-	       (!flow->selection->functions.count ||
-		flow_is_named((struct flow *)flow, function));
-}
+	bool named = !flow->selection->functions.count;
 
-/* Whether the recording would have it, if any code had run. */
-static bool is_whole(const struct flow *flow)
-{
-	const struct capture *capture = flow->capture;
-	const struct selection *selection = flow->selection;
-
-	if (capture->partial && (capture->version < 2 || capture->strobed ||
-				 capture->has_start_stop))
-		return false;
-	return !capture->losses.count && !flow->totals.absences.count &&
-	       !selection->from && !selection->to && !selection->cpus.count &&
-	       !selection->id && !get_bool(capture->session, "incomplete");
+	vec_for_each(name, &flow->selection->functions)
+		named |= symbol_matches(function->name, *name);
+	return named && (!flow->capture->function || function->is_root);
 }
 
 /* Code that may have run untraced is left out, as the format cannot call it unknown. */
-static bool never_ran(const struct coverage *coverage, uint64_t address)
-{
-	const struct flow *flow = coverage->flow;
-
-	return is_whole(flow) &&
-	       is_of_all_calls(flow, image_symbol_at(coverage->image, address)) &&
-	       !capture_hides(flow->capture, coverage->image, address, 1);
-}
-
 static void add_fact(struct coverage *coverage, enum fact_type type,
-		     const struct line *line, uint64_t address, const char *name)
+		     struct position at, uint64_t address, const char *name)
 {
-	size_t i = vec_search(step, &coverage->steps, step->address <= address);
-	struct step step = i ? coverage->steps.items[i - 1] : (struct step){};
-	struct fact *fact;
+	const struct capture *capture = coverage->tally->capture;
+	const struct image *image = coverage->tally->image;
+	struct level level = tally_at(coverage->tally, address);
+	bool is_whole = coverage->is_whole &&
+			!capture_hides(capture, image, address, 1);
 
-	if (!step.times && !never_ran(coverage, address))
+	if (!at.file ||
+	    (!is_whole &&
+	     (!level.times || (type == FACT_BRANCH &&
+			       (!level.taken || level.taken == level.times)))))
 		return;
-	if (type == FACT_BRANCH && !never_ran(coverage, address) &&
-	    (step.address != address || !step.taken || step.taken == step.times))
-		return;
-	fact = vec_push(&coverage->facts);
-	*fact = (struct fact){
-		.line = line,
-		.type = type,
-		.times = step.times,
-		.taken = step.address == address ? step.taken : 0,
-		.name = name,
-		.order = coverage->facts.count,
-	};
+	*vec_push(&coverage->facts) =
+		(struct fact){ at,
+			       type,
+			       level.times,
+			       level.taken,
+			       name,
+			       coverage->nr_hosts,
+			       debug_inlined(capture, image, address) };
+	vec_last(&coverage->facts)->order = coverage->facts.count;
 }
 
-static void add_function(struct coverage *coverage, const struct lines *lines,
+static void add_line(const struct line *line, void *context)
+{
+	if (line->is_statement)
+		add_fact(context, FACT_LINE, line->at, line->address, NULL);
+}
+
+static void add_copy(const struct inlined *inlined, uint64_t entry,
+		     void *context)
+{
+	struct coverage *coverage = context;
+
+	add_fact(coverage, FACT_FUNCTION,
+		 debug_definition(coverage->tally->capture, inlined->function),
+		 entry, inlined->function->name);
+}
+
+static void add_function(struct coverage *coverage,
 			 const struct symbol *function)
 {
 	struct walk walk = { function->image, function->address,
 			     function->thumb };
-	const struct line *line = lines_at(lines, function->address);
+	const struct capture *capture = coverage->tally->capture;
+	const struct export_job *export = coverage->export;
 	uint64_t address;
 
-	if (!line || function->nameless)
+	if (!origin_of(capture, function)->unit)
 		return;
-	add_fact(coverage, FACT_FUNCTION, line, function->address,
-		 function->name);
+	coverage->nr_hosts++;
+	coverage->is_whole = export_is_whole(&export->flow) &&
+			     !export->others_are_partial &&
+			     is_of_all_calls(&export->flow, function);
+	debug_visit(capture, function,
+		    &(struct debug_visitor){ add_line, add_copy, coverage });
+	/* These parts are entered from the function's own code, or its inlined beginning. */
+	if (!function->nameless && !symbol_is_cold_part(function->name) &&
+	    !strstr(function->name, ".part."))
+		add_fact(coverage, FACT_FUNCTION,
+			 debug_definition(capture, function), function->address,
+			 function->name);
 	while (walk.address - function->address < function->bytes &&
 	       image_segment_at(walk.image, walk.address)) {
 		address = walk.address;
-		line = lines_at(lines, address);
-		if (walk_next(&walk).conditional && line)
-			add_fact(coverage, FACT_BRANCH, line, address, NULL);
+		if (walk_next(&walk).conditional)
+			add_fact(coverage, FACT_BRANCH,
+				 debug_line(capture, walk.image, address, NULL),
+				 address, NULL);
 	}
 }
 
-static void add_image(struct coverage *coverage, const struct capture *capture,
-		      const struct image *image)
+/* A compiler's clone counts as the function that it was made of. */
+static int name_length(const char *name)
 {
-	const struct lines *lines;
+	return (int)strcspn(name, ".");
+}
 
-	coverage->image = image;
-	find_steps(coverage, image);
-	if (!coverage->steps.count)
-		return;
-	lines = image_lines(capture, image);
-	/* The lines of what the linker has dropped are in no function. */
-	vec_for_each(line, &lines->rows)
-		if (line->file && line->is_statement &&
-		    image_symbol_at(image, line->address)->bytes)
-			add_fact(coverage, FACT_LINE, line, line->address, NULL);
-	vec_for_each(symbol, &image->symbols)
-		add_function(coverage, lines, symbol);
+static int compare_names(const struct fact *left, const struct fact *right)
+{
+	if (left->type != FACT_FUNCTION)
+		return 0;
+	return COMPARE(name_length(left->name), name_length(right->name)) ?:
+		       strncmp(left->name, right->name, name_length(left->name));
 }
 
 static int compare_facts(const void *a, const void *b)
 {
 	const struct fact *left = a, *right = b;
 
-	return strcmp(left->line->file, right->line->file)		?:
-		       COMPARE(left->type, right->type)			?:
-		       COMPARE(left->line->number, right->line->number) ?:
-		       COMPARE(left->order, right->order);
+	if (left->at.file != right->at.file &&
+	    strcmp(left->at.file, right->at.file) != 0)
+		return strcmp(left->at.file, right->at.file);
+	if (left->at.line != right->at.line || left->type != right->type)
+		return COMPARE(left->at.line, right->at.line) ?:
+			       COMPARE(left->type, right->type);
+	if (left->type == FACT_LINE && left->host == right->host &&
+	    left->copy != right->copy)
+		return COMPARE((uintptr_t)left->copy, (uintptr_t)right->copy);
+	return compare_names(left, right) ?: COMPARE(left->order, right->order);
 }
 
-static bool are_alike(const struct fact *fact, const struct fact *other)
+/* The records of one file. */
+struct sheet {
+	struct facts functions;
+	struct facts branches;
+	struct facts lines;
+};
+
+/* Takes the facts of one line, and returns the first of the next. */
+static const struct fact *
+take_line(struct sheet *sheet, const struct fact *first, const struct fact *end)
 {
-	return fact->type == other->type &&
-	       fact->line->number == other->line->number;
+	uint64_t sums[FACT_LINE + 1] = {}, most = 0;
+	const struct fact *fact;
+	bool follows;
+
+	for (fact = first; fact < end && fact->at.line == first->at.line;
+	     fact++) {
+		follows = fact > first && fact[-1].type == fact->type;
+		if (fact->type == FACT_FUNCTION && follows &&
+		    !compare_names(fact, fact - 1))
+			vec_last(&sheet->functions)->times += fact->times;
+		else if (fact->type != FACT_LINE)
+			*vec_push(fact->type == FACT_BRANCH ?
+					  &sheet->branches :
+					  &sheet->functions) = *fact;
+		if (fact->type == FACT_FUNCTION || !follows ||
+		    fact[-1].host != fact->host || fact[-1].copy != fact->copy)
+			most = 0;
+		sums[fact->type] += MAX(fact->times, most) - most;
+		most = MAX(fact->times, most);
+	}
+	*vec_push(&sheet->lines) =
+		(struct fact){ first->at,
+			       .times = sums[FACT_FUNCTION]	?:
+						sums[FACT_LINE] ?:
+						sums[FACT_BRANCH],
+			       .taken = sums[FACT_BRANCH] };
+	return fact;
 }
 
-static void write_branch(FILE *out, const struct fact *fact, unsigned int index,
-			 uint64_t times)
+/* lcov takes a function to reach from its line to that of the next. */
+static void reconcile(struct sheet *sheet)
 {
-	fprintf(out, "BRDA:%u,0,%u,", fact->line->number, index);
-	if (fact->times)
-		fprintf(out, "%" PRIu64 "\n", times);
-	else
-		fputs("-\n", out);
+	struct fact *function = sheet->functions.items,
+		    *end = function + sheet->functions.count, *owner = NULL;
+
+	vec_for_each(line, &sheet->lines) {
+		for (; function < end && function->at.line <= line->at.line;
+		     function++)
+			if (!owner || owner->at.line != function->at.line ||
+			    function->times)
+				owner = function;
+		if (owner && line->times && !owner->times)
+			owner->times = 1;
+	}
 }
 
-/* The facts of one file. */
+static void write_branches(FILE *out, const struct sheet *sheet)
+{
+	const struct fact *line = sheet->lines.items;
+	unsigned int index = 0, found = 0, hit = 0;
+
+	vec_for_each(branch, &sheet->branches) {
+		for (; line->at.line < branch->at.line; line++)
+			index = 0;
+		/* Another copy of the line ran, which has no branch. lcov has no way to say that. */
+		if (line->times && !line->taken)
+			continue;
+		if (branch->times)
+			fprintf(out,
+				"BRDA:%u,0,%u,%" PRIu64
+				"\nBRDA:%u,0,%u,%" PRIu64 "\n",
+				line->at.line, index,
+				branch->times - branch->taken, line->at.line,
+				index + 1, branch->taken);
+		else
+			fprintf(out, "BRDA:%u,0,%u,-\nBRDA:%u,0,%u,-\n",
+				line->at.line, index, line->at.line, index + 1);
+		index += 2;
+		found += 2;
+		hit += (branch->times > branch->taken) + (branch->taken > 0);
+	}
+	fprintf(out, "BRF:%u\nBRH:%u\n", found, hit);
+}
+
 static void write_record(FILE *out, const struct capture *capture,
 			 const struct fact *first, const struct fact *end)
 {
-	size_t found[FACT_LINE + 1] = {}, hit[FACT_LINE + 1] = {};
-	const struct fact *fact;
-	unsigned int index = 0;
-	uint64_t times = 0;
+	struct sheet sheet = {};
+	size_t hit = 0;
 
 	fprintf(out, "TN:%s\nSF:%s\n",
 		capture->strobed ? "sampled" :
 		capture->partial ? "filtered" :
 				   "",
-		first->line->file);
-	for (fact = first; fact < end; fact++) {
-		if (fact == first || !are_alike(fact, fact - 1)) {
-			index = 0;
-			times = 0;
-		}
-		times = fact->type == FACT_LINE ? MAX(times, fact->times) :
-						  fact->times;
-		if (fact->type == FACT_LINE && fact + 1 < end &&
-		    are_alike(fact, fact + 1))
-			continue;
-		if (fact->type == FACT_FUNCTION) {
-			fprintf(out, "FN:%u,%s\nFNDA:%" PRIu64 ",%s\n",
-				fact->line->number, fact->name, times,
-				fact->name);
-		} else if (fact->type == FACT_LINE) {
-			fprintf(out, "DA:%u,%" PRIu64 "\n", fact->line->number,
-				times);
-		} else {
-			times -= fact->taken;
-			write_branch(out, fact, index++, times);
-			write_branch(out, fact, index++, fact->taken);
-			found[FACT_BRANCH]++;
-			hit[FACT_BRANCH] += !!fact->taken;
-		}
-		found[fact->type]++;
-		hit[fact->type] += !!times;
+		first->at.file);
+	while (first < end)
+		first = take_line(&sheet, first, end);
+	reconcile(&sheet);
+	vec_for_each(function, &sheet.functions) {
+		fprintf(out, "FN:%u,%.*s\nFNDA:%" PRIu64 ",%.*s\n",
+			function->at.line, name_length(function->name),
+			function->name, function->times,
+			name_length(function->name), function->name);
+		hit += !!function->times;
 	}
-	fprintf(out,
-		"FNF:%zu\nFNH:%zu\nBRF:%zu\nBRH:%zu\nLF:%zu\nLH:%zu\nend_of_record\n",
-		found[FACT_FUNCTION], hit[FACT_FUNCTION], found[FACT_BRANCH],
-		hit[FACT_BRANCH], found[FACT_LINE], hit[FACT_LINE]);
+	fprintf(out, "FNF:%zu\nFNH:%zu\n", sheet.functions.count, hit);
+	write_branches(out, &sheet);
+	hit = 0;
+	vec_for_each(line, &sheet.lines) {
+		fprintf(out, "DA:%u,%" PRIu64 "\n", line->at.line, line->times);
+		hit += !!line->times;
+	}
+	fprintf(out, "LF:%zu\nLH:%zu\nend_of_record\n", sheet.lines.count, hit);
+	free(sheet.functions.items);
+	free(sheet.branches.items);
+	free(sheet.lines.items);
 }
 
 static int write_coverage(const struct export_job *export,
@@ -251,16 +292,12 @@ static int write_coverage(const struct export_job *export,
 	const struct fact *first;
 	struct output output;
 
-	tally_finish(&coverage->tally);
-	vec_for_each(image, &capture->images)
-		if (!export->binary || image_is_named(*image, export->binary))
-			add_image(coverage, capture, *image);
 	if (!coverage->facts.count)
 		return fail("%s has source lines; build with -g, and give the file with --image, or its root with --sysroot",
 			    export->binary ? "no such file that ran" :
 					     "no file that ran");
 	if (capture->partial || selection_is_partial(export->flow.selection) ||
-	    !is_whole(&export->flow))
+	    !export_is_whole(&export->flow) || export->others_are_partial)
 		note("not all that ran is in this export, so lines may have run more often than is written, and those that may have run unseen are left out");
 	if (output_open(&output, export->path))
 		return -1;
@@ -268,7 +305,7 @@ static int write_coverage(const struct export_job *export,
 	first = coverage->facts.items;
 	vec_for_each(fact, &coverage->facts) {
 		if (fact < vec_last(&coverage->facts) &&
-		    !strcmp(fact->line->file, fact[1].line->file))
+		    !strcmp(fact->at.file, fact[1].at.file))
 			continue;
 		write_record(output.file, capture, first, fact + 1);
 		first = fact + 1;
@@ -278,13 +315,21 @@ static int write_coverage(const struct export_job *export,
 
 int export_lcov(struct export_job *export)
 {
-	struct coverage coverage = { .flow = &export->flow };
-	int ret = export_decode(export, &tally_observer, &coverage.tally);
+	struct coverage coverage = { export };
+	struct tally tally = {};
+	int ret = export_tally(export, &tally);
 
+	vec_for_each(image, &tally.images) {
+		if (ret || (export->binary &&
+			    !image_is_named(image->image, export->binary)))
+			continue;
+		coverage.tally = image;
+		vec_for_each(symbol, &image->image->symbols)
+			add_function(&coverage, symbol);
+	}
 	if (!ret)
 		ret = write_coverage(export, &coverage);
-	tally_release(&coverage.tally);
+	tally_release(&tally);
 	free(coverage.facts.items);
-	free(coverage.steps.items);
 	return ret;
 }

@@ -133,6 +133,8 @@ int record_add_filters(struct record_builder *builder, json_object *description)
 	struct filters filters;
 
 	wishes_describe(&places->wishes, description);
+	if (places->kernel)
+		kernel_describe(places->kernel, description);
 	if (builder->stop_at_panic)
 		stop_at_panic(places);
 	if (planner_compose(&places->planner, &places->planner.first, &filters))

@@ -4,6 +4,8 @@
 #include "cstfile.h"
 #include "record.h"
 #include "recover.h"
+#include "search.h"
+#include "sieve.h"
 
 int record_check_empty(const struct record_options *options,
 		       uint64_t trace_bytes)
@@ -50,4 +52,33 @@ struct image *image_unpack(const uint8_t *packed, size_t bytes, uint32_t *id)
 int ti_csv_open(struct bus_input *input)
 {
 	return fail("%s is text, which this build does not read", input->path);
+}
+
+struct sieve *sieve_open(const struct record_options *options,
+			 struct writer *out, json_object *description)
+{
+	note_failure(
+		"--slower-than decodes as it records, which this build cannot");
+	return NULL;
+}
+
+int sieve_take(struct sieve *sieve, const struct cst_session *session,
+	       const struct cst_record *record)
+{
+	return -1;
+}
+
+int sieve_finish(struct sieve *sieve)
+{
+	return -1;
+}
+
+void sieve_free(struct sieve *sieve)
+{
+}
+
+/* It has no use for debug information. */
+char *debuginfod_fetch(const char *what, const char *build_id, const char *name)
+{
+	return NULL;
 }

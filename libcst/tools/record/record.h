@@ -36,6 +36,9 @@ struct record_options {
 	/* A process that runs already, in place of @argv. */
 	pid_t pid;
 	uint64_t duration_ns;
+	/* Unless it is 0, only slower calls are kept, up to @max_bytes of them. */
+	uint64_t slower_than_ns;
+	uint64_t max_bytes;
 	unsigned int strobe_cycles;
 	unsigned int strobe_windows;
 	/* Of a flight recorder; 0 for none. @above is in bytes a second. */

@@ -152,7 +152,8 @@ static enum record_mode default_mode(const struct record_builder *builder,
 	if (!options->pid && (options->flags & CST_SESSION_PROCESS) &&
 	    !(options->flags & CST_SESSION_KERNEL))
 		return RECORD_LOSSLESS;
-	return is_in_memory(builder, topo) || options->strobe_cycles ?
+	return is_in_memory(builder, topo) || options->strobe_cycles ||
+			       options->slower_than_ns ?
 		       RECORD_STREAM :
 		       RECORD_STOP_WHEN_FULL;
 }
@@ -207,7 +208,8 @@ static int open_best(struct record_builder *builder,
 			note("going without timestamps, because of %s: %s",
 			     err.component, err.message);
 			stamped = false;
-		} else if (!options->mode && mode != RECORD_CIRCULAR &&
+		} else if (!options->mode && !options->slower_than_ns &&
+			   mode != RECORD_CIRCULAR &&
 			   err.cause == CST_CAUSE_UNSUPPORTED) {
 			mode = RECORD_CIRCULAR;
 		} else {

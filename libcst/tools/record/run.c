@@ -7,9 +7,12 @@
 #include <unistd.h>
 
 #include "bus-record.h"
+#include "death.h"
 #include "flight.h"
 #include "loss.h"
+#include "print.h"
 #include "record.h"
+#include "sieve.h"
 #include "signals.h"
 
 /* Their places among the descriptors that are polled. */
@@ -36,10 +39,13 @@ struct recorder {
 	struct record_code code;
 	/* Without a session unless the recording is circular. */
 	struct flight flight;
+	/* NULL unless only slow calls are kept. */
+	struct sieve *sieve;
 	DECLARE_VEC(struct pollfd) polled;
 	/* The kinds of loss that the user has been told of, as bits. */
 	unsigned int losses_noted;
 	bool failed;
+	bool has_crash;
 	/* No followed thread is left. */
 	bool all_ended;
 	/* When to say that the program's children go on; or 0. */
@@ -71,8 +77,13 @@ static void take(struct recorder *recorder, struct cst_session *session,
 		recorder->failed = true;
 	if (session == recorder->flight.session)
 		flight_take(&recorder->flight, record);
+	else if (recorder->sieve)
+		recorder->failed = recorder->failed ||
+				   sieve_take(recorder->sieve, session, record);
 	else
 		writer_record(&recorder->writer, session, record);
+	recorder->has_crash |= record->type == CST_RECORD_DEATH &&
+			       signal_is_crash(record->death.signal);
 	if (record->type == CST_RECORD_LOSS)
 		note_loss(recorder, loss_of_cause(record->loss.cause));
 	if (session == recorder->bus &&
@@ -228,6 +239,13 @@ static int begin(struct recorder *recorder)
 {
 	struct cst_error err;
 
+	if (recorder->options->slower_than_ns) {
+		recorder->sieve = sieve_open(recorder->options,
+					     &recorder->writer,
+					     recorder->description);
+		if (!recorder->sieve)
+			return -1;
+	}
 	writer_session(&recorder->writer, recorder->description);
 	if (record_code_begin(&recorder->code, recorder->places,
 			      recorder->session))
@@ -299,7 +317,15 @@ static void describe_end(struct recorder *recorder)
 	bool unfinished = options->argv[0] &&
 			  (options->flags & CST_SESSION_PROCESS) &&
 			  !recorder->all_ended && !sink_has_stopped(recorder);
+	json_object *killed;
 
+	if (recorder->program->signal) {
+		killed = put_object(recorder->description, "killed");
+		put_number(killed, "pid", recorder->program->pid);
+		put_number(killed, "signal", recorder->program->signal);
+		recorder->has_crash |=
+			signal_is_crash(recorder->program->signal);
+	}
 	put_bool(recorder->description, "unfinished", unfinished);
 	put_bool(recorder->description, "ranged",
 		 recorder->places->planner.used_ranges);
@@ -321,6 +347,9 @@ static int capture(struct recorder *recorder)
 		ret = -1;
 	while (drain(recorder))
 		continue;
+	if (recorder->sieve && !recorder->failed &&
+	    sieve_finish(recorder->sieve))
+		ret = -1;
 	describe_end(recorder);
 	/* A CPU that has been offline meanwhile no longer stalls. */
 	if (recorder->failed ||
@@ -386,6 +415,14 @@ static int prepare(struct recorder *recorder)
 	return writer_open(&recorder->writer, recorder->options->output);
 }
 
+static void point_to_crash(const char *path)
+{
+	char *word = shell_word(path);
+
+	note("to see how it came to crash, run: cst crash %s", word);
+	free(word);
+}
+
 int record_run(const struct record_options *options,
 	       struct record_places *places, struct cst_session *session,
 	       struct program *program, json_object *description,
@@ -405,6 +442,9 @@ int record_run(const struct record_options *options,
 	else if (!ret)
 		note("%" PRIu64 " bytes of trace are in %s",
 		     recorder.writer.trace_bytes, options->output);
+	if (!ret && recorder.has_crash && is_regular_file(options->output))
+		point_to_crash(options->output);
+	sieve_free(recorder.sieve);
 	if (recorder.polled.count)
 		close(recorder.polled.items[POLL_SIGNALS].fd);
 	if (recorder.done > 0)

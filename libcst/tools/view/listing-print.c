@@ -3,17 +3,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "lines.h"
 #include "listing.h"
 #include "profile.h"
-#include "lines-dwarf.h"
 #include "print.h"
 
 /* Beyond this depth a number stands for the indentation. */
 #define MAX_INDENT 40
-/* The number of an SVC's exception in the A and R profiles, for ETMv4 and for its elders. */
-#define ETM4_SYSTEM_CALL 2
-#define ETM3_SYSTEM_CALL 10
 
 static const char *const branch_names[] = {
 	[BRANCH_NONE] = "",
@@ -133,9 +128,8 @@ static void print_instruction(struct listing *listing,
 			      const struct entry *entry, uint64_t address,
 			      const struct place *place, const char *text)
 {
-	const struct line *line =
-		lines_at(image_lines(listing->flow.capture, place->image),
-			 place->address);
+	struct position at = debug_line(listing->flow.capture, place->image,
+					place->address, NULL);
 	json_object *object = begin(listing, entry, "instruction");
 
 	if (!object)
@@ -143,10 +137,10 @@ static void print_instruction(struct listing *listing,
 	put_place(listing, object, NULL, address);
 	if (object) {
 		put_text(object, "text", text);
-		put_text(object, "file", line ? line->file : NULL);
-		put_number(object, "line", line ? line->number : 0);
-	} else if (line) {
-		printf("  %s:%u", basename(line->file), line->number);
+		put_text(object, "file", at.file);
+		put_number(object, "line", at.file ? at.line : 0);
+	} else if (at.file) {
+		printf("  %s:%u", basename(at.file), at.line);
 	}
 	end(object);
 }
@@ -169,6 +163,20 @@ static void print_instructions(struct listing *listing,
 			print_instruction(listing, entry, address, &place, text);
 		address += bytes;
 	}
+}
+
+static void print_line(struct listing *listing, const struct entry *entry)
+{
+	const struct capture *capture = listing->flow.capture;
+	struct source_place place = source_place_at(capture, &listing->seen,
+						    entry->element.address,
+						    NULL);
+	json_object *object = begin(listing, entry, "line");
+
+	if (object)
+		put_address(object, "address", entry->element.address);
+	source_place_show(object, &listing->texts, capture, &place);
+	end(object);
 }
 
 static void print_branch(struct listing *listing, const struct entry *entry)
@@ -249,6 +257,8 @@ static void put_call(const struct listing *listing, const struct entry *entry)
 
 	put_text(object, "function", symbol_label(entry->function));
 	put_number(object, "depth", entry->depth);
+	if (entry->function->inlined)
+		put_bool(object, "inlined", true);
 	if (entry->type == ENTRY_LEAVE) {
 		put_bool(object, "finished", entry->took.finished);
 		put_number(object, "total_instructions",
@@ -272,7 +282,8 @@ static void print_call(const struct listing *listing, const struct entry *entry)
 		return;
 	}
 	indent(listing, entry);
-	printf("%s%s%s\n", symbol_label(entry->function),
+	printf("%s%s%s%s\n", symbol_label(entry->function),
+	       entry->function->inlined ? " (inlined)" : "",
 	       entry->called ? "" : " (under way)",
 	       entry->took.finished ? "" : " (end not seen)");
 }
@@ -371,51 +382,14 @@ static void print_number(const struct listing *listing,
 	end(object);
 }
 
-/* The TYPE of an ETMv4's or ETE's exception packet, in the A and R profiles. */
-static const char *exception_name(const struct entry *entry)
-{
-	static const char *const names[] = {
-		[0] = "reset",
-		[1] = "debug halt",
-		[2] = "call",
-		[3] = "trap",
-		[4] = "system error",
-		[6] = "instruction debug",
-		[7] = "data debug",
-		[10] = "alignment",
-		[11] = "instruction fault",
-		[12] = "data fault",
-		[14] = "IRQ",
-		[15] = "FIQ",
-	};
-	const struct source *source = entry->source;
-
-	if ((source->protocol != PROTOCOL_ETM4 &&
-	     source->protocol != PROTOCOL_ETE) ||
-	    strcasestr(source->core, "-M") ||
-	    entry->element.number >= ARRAY_SIZE(names))
-		return NULL;
-	return names[entry->element.number];
-}
-
-static bool is_system_call(const struct entry *entry)
-{
-	const struct source *source = entry->source;
-
-	return !strcasestr(source->core, "-M") &&
-	       entry->element.number == (source->protocol >= PROTOCOL_ETM4 ?
-						 ETM4_SYSTEM_CALL :
-						 ETM3_SYSTEM_CALL);
-}
-
 static void print_exception(const struct listing *listing,
 			    const struct entry *entry)
 {
-	const char *name = exception_name(entry);
+	const char *name = exception_name(entry->source, entry->element.number);
 	uint64_t number = entry->element.number;
 	char text[TIME_TEXT_BYTES];
 	json_object *object =
-		is_system_call(entry) ?
+		exception_is_system_call(entry->source, number) ?
 			remark(listing, entry, "exception", "system call") :
 			remark(listing, entry, "exception",
 			       "exception %" PRIu64, number);
@@ -429,7 +403,7 @@ static void print_exception(const struct listing *listing,
 		end(object);
 		return;
 	}
-	if (name && !is_system_call(entry))
+	if (name && !exception_is_system_call(entry->source, number))
 		printf(" (%s)", name);
 	if (entry->took.is_known && listing->view != VIEW_CALLS)
 		printf(", %s%s", elapsed_text(listing, &entry->took, text),
@@ -512,6 +486,8 @@ void listing_print(struct listing *listing, const struct entry *entry,
 		print_element(listing, entry, skipped);
 	else if (entry->type == ENTRY_PACKET)
 		print_packet(listing, entry);
+	else if (entry->type == ENTRY_LINE)
+		print_line(listing, entry);
 	else if (entry->type == ENTRY_BRANCH)
 		print_branch(listing, entry);
 	else if (entry->type == ENTRY_ENTER || entry->type == ENTRY_LEAVE)

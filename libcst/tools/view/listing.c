@@ -19,7 +19,7 @@ static uint64_t lines_of(const struct listing *listing,
 	if (entry->type != ENTRY_ELEMENT)
 		return entry->type == ENTRY_PACKET ||
 		       entry->type == ENTRY_BRANCH ||
-		       entry->type == ENTRY_ENTER;
+		       entry->type == ENTRY_LINE || entry->type == ENTRY_ENTER;
 	if (type == ELEMENT_RANGE && listing->view == VIEW_INSTRUCTIONS)
 		return entry->element.number;
 	return type == ELEMENT_RANGE || type == ELEMENT_STM_DATA ||
@@ -138,7 +138,7 @@ static struct entry describe(const struct flow *flow, struct entry entry)
 	entry.scope = flow->view.scope;
 	entry.coroutine = flow->lane->coroutine;
 	entry.depth = flow->lane->calls.count - (entry.type == ENTRY_ENTER);
-	if (entry.type != ENTRY_ELEMENT)
+	if (entry.type != ENTRY_ELEMENT && entry.type != ENTRY_LINE)
 		entry.element.time = flow->lane->time;
 	return entry;
 }
@@ -214,6 +214,24 @@ static void add_exception(struct flow *flow, const struct element *element)
 	add(flow, (struct entry){ ENTRY_ELEMENT, *element, .is_open = timed });
 }
 
+static void add_lines(struct flow *flow, struct element range)
+{
+	struct listing *listing = flow->context;
+	struct source_place place,
+		*last = vec_reach(&listing->last_lines, flow->self->number);
+	uint64_t bytes;
+
+	for (;; range.address += bytes) {
+		place = source_place_at(flow->capture, &flow->view,
+					range.address, &bytes);
+		if (!source_place_equals(&place, last))
+			add(flow, (struct entry){ ENTRY_LINE, range });
+		*last = place;
+		if (bytes > range.last - range.address)
+			break;
+	}
+}
+
 static void add_range(struct flow *flow, const struct element *range)
 {
 	struct listing *listing = flow->context;
@@ -227,6 +245,8 @@ static void add_range(struct flow *flow, const struct element *range)
 	listing->has_isa = true;
 	if (listing->view == VIEW_RANGES || listing->view == VIEW_INSTRUCTIONS)
 		add(flow, (struct entry){ ENTRY_ELEMENT, *range });
+	else if (listing->view == VIEW_LINES)
+		add_lines(flow, *range);
 }
 
 static void on_element(struct flow *flow, const struct element *element,
@@ -248,8 +268,8 @@ static void on_element(struct flow *flow, const struct element *element,
 		break;
 	case ELEMENT_TIMESTAMP:
 	case ELEMENT_CYCLES:
-		/* Each call has its time. */
-		if (listing->view != VIEW_CALLS)
+		/* Each call has its time, and source is not read by those. */
+		if (listing->view < VIEW_CALLS)
 			add(flow, entry);
 		break;
 	case ELEMENT_NO_CODE:
@@ -335,6 +355,8 @@ int listing_run(struct listing *listing)
 	if (listing->view == VIEW_BRANCHES)
 		observer.branch = on_branch;
 	if (listing->view == VIEW_CALLS) {
+		/* Scripts count the calls in JSON, and rely on their depths. */
+		observer.shows_inlined = !listing->json;
 		observer.enter = on_enter;
 		observer.leave = on_leave;
 	}
@@ -354,6 +376,8 @@ int listing_run(struct listing *listing)
 	free(listing->exceptions.items);
 	if (!listing->is_scout)
 		free(listing->lates.items);
+	free(listing->last_lines.items);
+	texts_release(&listing->texts);
 	disasm_free(listing->disasm);
 	return ret;
 }

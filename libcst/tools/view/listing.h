@@ -5,6 +5,7 @@
 
 #include "disasm.h"
 #include "flow.h"
+#include "source-lines.h"
 
 enum listing_view {
 	VIEW_RANGES,
@@ -12,6 +13,7 @@ enum listing_view {
 	VIEW_BRANCHES,
 	VIEW_INSTRUCTIONS,
 	VIEW_CALLS,
+	VIEW_LINES,
 };
 
 enum entry_type {
@@ -21,6 +23,8 @@ enum entry_type {
 	ENTRY_ENTER,
 	ENTRY_LEAVE,
 	ENTRY_GAP,
+	/* The thread has come to another source line. */
+	ENTRY_LINE,
 	/* The next instructions are of another set. */
 	ENTRY_ISA,
 };
@@ -85,6 +89,8 @@ struct listing {
 	uint64_t nr_entries;
 	/* By thread: see open_exception(). */
 	DECLARE_VEC(uint64_t) exceptions;
+	/* By thread. */
+	DECLARE_VEC(struct source_place) last_lines;
 	/* A scout prints nothing, and only gathers these. */
 	bool is_scout;
 	bool has_scouted;
@@ -100,6 +106,7 @@ struct listing {
 	struct entry heading;
 	struct view seen;
 	struct disasm *disasm;
+	struct texts texts;
 };
 
 /* As flow_run(); flow_release() must follow. */

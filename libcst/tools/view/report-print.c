@@ -147,7 +147,10 @@ static void print_name(const struct report *report, const struct row *row)
 	const struct flow_thread *self = row->thread;
 
 	fputs(row->name, stdout);
-	if (row->function && row->function->bytes && !row->function->nameless)
+	if (row->function && row->function->inlined)
+		printf(" (inlined)  %s", row->image->unnamed.name);
+	else if (row->function && row->function->bytes &&
+		 !row->function->nameless)
 		printf("  %s", row->image->unnamed.name);
 	else if (self && self->thread.tid)
 		printf("  (%s %u)", row_names[report->by][0],
@@ -185,6 +188,32 @@ static void print_rows(const struct report *report)
 	if (left_out)
 		printf("and %zu more %s; --top all shows them\n", left_out,
 		       row_names[report->by][left_out > 1]);
+}
+
+static void print_neighbours(const struct report *report,
+			     const struct rows *rows, const char *title)
+{
+	const enum figure figures[] = { FIGURE_CALLS, FIGURE_TOTAL_INSTRUCTIONS,
+					FIGURE_ELAPSED };
+	size_t i, j, count = MIN(rows->count, report->most_rows);
+	const struct row *row;
+
+	for (i = 0; count && i <= count; i++) {
+		row = i ? &rows->items[i - 1] : NULL;
+		if (!row)
+			putchar('\n');
+		for (j = 0; j < ARRAY_SIZE(figures); j++)
+			if (title_of(report, figures[j]))
+				print_cell(report, row, figures[j],
+					   title_of(report, figures[j]));
+		printf(" %s%s\n", row ? row->name : title,
+		       row && row->function && row->function->inlined ?
+			       " (inlined)" :
+			       "");
+	}
+	if (count < rows->count)
+		printf("and %zu more; --top all shows them\n",
+		       rows->count - count);
 }
 
 static void print_path(const struct report *report, const struct node *node)
@@ -252,7 +281,8 @@ static void print_nameless(const struct report *report)
 	uint64_t *sum, most = 0;
 
 	vec_for_each(row, &report->profile.rows) {
-		if (row->function->bytes && !row->function->nameless)
+		if ((row->function->bytes && !row->function->nameless) ||
+		    row->function->inlined)
 			continue;
 		sum = vec_reach(&sums, row->image->unnamed.index);
 		*sum += row->own.instructions;
@@ -329,6 +359,10 @@ void report_print(const struct report *report)
 	print_rows(report);
 	if (has_coarse_time(report))
 		puts("Where a time has ~ or <, the timestamps are too far apart to tell it better.");
+	if (report->profile.inlined.count && report->by == BY_FUNCTION)
+		puts("An inlined function is also part of the own figures of those that it lies in. Its calls are the runs of its first instruction.");
+	print_neighbours(report, &report->callers, "caller");
+	print_neighbours(report, &report->callees, "callee");
 	if (report->nr_paths)
 		puts("\nHot paths, by the instructions of their last function:");
 	for (i = 0; i < report->nr_paths; i++)

@@ -40,8 +40,13 @@ struct report {
 	/* The rows of @by, in that order, and how many of them to show. */
 	struct rows rows;
 	size_t nr_rows;
+	/* How many the user has allowed. */
+	size_t most_rows;
 	/* The profile's nodes are in order too. */
 	size_t nr_paths;
+	/* With a function selected, each with the total of the calls between it and that one. */
+	struct rows callers;
+	struct rows callees;
 };
 
 uint64_t report_figure(const struct report *report, const struct row *row,
@@ -57,5 +62,10 @@ struct path {
 struct path path_to(const struct node *node);
 
 void report_print(const struct report *report);
+
+/* neighbours.c. In place of profile_observer, for a flow whose context is a report. */
+extern const struct observer neighbours_observer;
+/* Once the flow has run: finds the callees, and puts both in order. */
+void neighbours_finish(struct report *report);
 
 #endif /* CST_REPORT_H */

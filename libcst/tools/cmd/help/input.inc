@@ -1,9 +1,11 @@
 INPUT is a .cst file, an Arm snapshot directory, a perf.data or a raw dump.
-  --image FILE      an ELF file with code, symbols or source lines
+  --image FILE      an ELF file with code, symbols or source lines; or a JIT's
+                    perf-PID.map or jit-PID.dump
   --image FILE@ADDRESS
                     a file, ELF or not, whose first byte lay there
   --sysroot DIR     the board's root; debug files are found there by build ID.
                     Several add up
+  --source DIR      where the source files are, if not where they were compiled
   --timestamp-clock RATE
                     of the timestamps, like 50MHz, if the input does not tell it
   --trace DUMP      the receiver's dump, for a recording that went to a port

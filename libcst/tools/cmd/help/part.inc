@@ -4,3 +4,7 @@ To take a part:
   --from TIME, --to TIME
                     since the beginning, like 1.5ms
   --function NAMES  these functions and their callees
+  --call N          only that call of them, as "cst calls" numbers it
+  --inlined, --no-inlined
+                    whether inlined functions are calls; by default they are,
+                    but not in the JSON of "cst decode"

@@ -22,6 +22,7 @@ function parseTrace(trace, sharesAxis) {
 	const scale = trace.time_unit === "ns" ? 1e-9 : 1;
 	const whole = [Infinity, -Infinity];
 
+	trace.functions = [...trace.functions, ...trace.inlined].map(row => row.inlined ? { ...row, name: `${row.name} (inlined)` } : row);
 	trace.lanes.forEach(lane => Object.assign(lane, { rows: [], marks: [] }));
 	for (const [lane, depth, index, begin, length, untraced, off, held, resolution] of groups(trace.spans, 9)) {
 		const rows = trace.lanes[lane].rows;
