@@ -35,6 +35,7 @@ shows_the_panic()
 	diff recovered.out second.out
 	same "$(losses armed)" wrap
 	[[ $(calls armed sysrq_handle_crash) == 1 ]]
+	json '"\(.triggered) \([.backtrace[].function])"' crash armed.cst | has /dev/stdin '^true .*"sysrq_handle_crash"'
 }
 check "the last instructions lead to the panic, and the sink can be read twice" shows_the_panic
 

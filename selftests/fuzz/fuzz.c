@@ -11,6 +11,7 @@
 
 #include "cstfile.h"
 #include "fuzz.h"
+#include "jit.h"
 #include "layout-file.h"
 
 #define INPUT	  "input"
@@ -22,7 +23,7 @@ struct target {
 	const char *name;
 	void (*run)(const uint8_t *data, size_t bytes);
 	/* The input's length chooses one. */
-	const char *commands[6];
+	const char *commands[9];
 };
 
 static void write_file(const char *path, const uint8_t *data, size_t bytes)
@@ -92,6 +93,16 @@ static void load_layout(const uint8_t *data, size_t bytes)
 	layout_release(&layout);
 }
 
+static void read_jit(const uint8_t *data, size_t bytes)
+{
+	struct capture *capture = allocate(struct capture);
+
+	jit_read(capture, 1, "jit", &(struct mapped){ data, bytes });
+	vec_for_each(space, &capture->spaces)
+		space_finish(*space);
+	capture_free(capture);
+}
+
 static const struct target targets[] = {
 	{ "cst",
 	  write_input,
@@ -99,8 +110,12 @@ static const struct target targets[] = {
 	    "bus report input --rows",
 	    "export input --format perfetto -o out --threads 1",
 	    "export input --format html -o out --threads 1",
-	    "decode input --snapshot 1 --json --threads 1" } },
+	    "decode input --snapshot 1 --json --threads 1",
+	    "crash input --threads 1",
+	    "export input --format pprof -o out --threads 1",
+	    "export input --format snapshot --function leaf --call 1 -o out.d --threads 1" } },
 	{ "image", unpack_image },
+	{ "jit", read_jit },
 	{ "snapshot",
 	  write_snapshot,
 	  { "report . --threads 1", "decode . --summary --threads 1" } },
