@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: MIT
 import sys
 
-import pandas
-
 import cst
+import pandas
 
 capture = cst.open(sys.argv[1])
 for loss in capture.losses():
