@@ -29,8 +29,8 @@ endif
 
 ifdef LEAK_CHECK
 override LDFLAGS += -Wl,--wrap=ocsd_dt_set_gen_elem_outfn
-$(BUILD)/obj/selftests/known-leak.o: CST_CFLAGS += -Wno-missing-prototypes
-$(BUILD)/bin/cst $(UNIT_TESTS): $(BUILD)/obj/selftests/known-leak.o
+$(BUILD)/obj/selftests/known-leak.o: CST_CFLAGS += -fPIC -Wno-missing-prototypes
+$(BUILD)/bin/cst $(UNIT_TESTS) $(BUILD)/lib/libcst-decode.so.1: $(BUILD)/obj/selftests/known-leak.o
 endif
 
 # Where kselftest_harness.h is. For a real board, any kernel tree will do.
