@@ -42,28 +42,6 @@ static struct elements decode(struct trace trace, struct engine_options options)
 	return elements;
 }
 
-/*
- * OpenCSD 1.3.3 looks for an exception's return address even if that lies behind,
- * up to the end of the code. Later versions do not.
- */
-static void drop_overruns(struct elements *elements)
-{
-	struct element *items = elements->items;
-	size_t first, count = 0;
-
-	vec_for_each(element, elements) {
-		for (first = count;
-		     element->type == ELEMENT_EXCEPTION && first &&
-		     items[first - 1].offset == element->offset &&
-		     items[first - 1].type != ELEMENT_CONTEXT;)
-			first--;
-		if (first < count && items[first].address > element->address)
-			count = first;
-		items[count++] = *element;
-	}
-	elements->count = count;
-}
-
 static void describe(char *text, size_t bytes, const struct elements *elements,
 		     size_t i)
 {
@@ -155,8 +133,6 @@ static void compare(unsigned int seed, size_t bytes, unsigned int nr_faults)
 
 	assert_null(engine_obstacle(random->trace.source));
 	expect_same(&many, &one, &random->trace, seed);
-	drop_overruns(&judge);
-	drop_overruns(&one);
 	expect_same(&one, &judge, &random->trace, seed);
 	if (!nr_faults) {
 		assert_int_equal(count_type(&one, ELEMENT_BAD_TRACE), 0);
@@ -196,8 +172,6 @@ static void compare_cuts(unsigned int seed)
 		struct elements own =
 			decode(trace, (struct engine_options){ ENGINE_OWN, 1 });
 
-		drop_overruns(&judge);
-		drop_overruns(&own);
 		expect_same(&own, &judge, &trace, seed);
 		free(judge.items);
 		free(own.items);

@@ -11,6 +11,8 @@
 /* For snapshots that omit them: ETMv4.0, and the first ETE. */
 #define DEFAULT_TRCIDR1	   0x4100f400
 #define DEFAULT_TRCDEVARCH 0x47705a13
+/* In TRCCONFIGR: the return stack is on. */
+#define CONFIGR_RS (1U << 12)
 
 enum element_type {
 	/* Instructions from @address to before @end ran in a row. */
@@ -34,7 +36,7 @@ enum element_type {
 	ELEMENT_CONTEXT,
 	/* @number cycles have passed since the last count. */
 	ELEMENT_CYCLES,
-	/* A DWT reports what @text says, of @number and its unit @channel. */
+	/* A DWT reports what @text says, of @number and its unit @channel. @master is the packet's ID. */
 	ELEMENT_HARDWARE,
 };
 
@@ -61,7 +63,7 @@ struct element {
 	size_t offset;
 	uint64_t address;
 	uint64_t number;
-	/* For a range, whose @number counts its instructions. */
+	/* For a range, whose @number counts its instructions. For data, its size in bytes. */
 	uint64_t end;
 	uint64_t last;
 	enum branch branch;
@@ -138,6 +140,9 @@ void opencsd_decode(const struct trace *trace, size_t first, element_fn *fn,
 typedef void packet_fn(size_t offset, const char *text, void *context);
 void opencsd_list_packets(const struct trace *trace, packet_fn *fn,
 			  void *context);
+
+/* The ID of a sample of the PC. It has one byte if the core was asleep. */
+#define DWT_PC_SAMPLE 2
 
 /* itm.c: either function may be NULL. */
 void itm_run(const uint8_t *data, size_t bytes, element_fn *element,

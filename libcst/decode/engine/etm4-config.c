@@ -10,7 +10,6 @@
 #define CONFIGR_INSTP0 (3U << 1)
 #define CONFIGR_CCI    (1U << 4)
 #define CONFIGR_COND   (7U << 8)
-#define CONFIGR_RS     (1U << 12)
 
 static uint32_t reg_or(const struct source *source, const char *name,
 		       uint32_t value)

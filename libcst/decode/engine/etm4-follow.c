@@ -199,12 +199,14 @@ static void close_exception(struct etm4_decoder *decoder, int context,
 {
 	struct etm4_state *state = &decoder->state;
 
-	if (!pop_return(decoder))
-		return;
+	/* Its address then is also the branch's target, so the return stack had no match. */
 	if (state->open_at_target) {
 		state->address = state->history[0];
 		state->need_address = false;
+		state->returning = false;
 	}
+	if (!pop_return(decoder))
+		return;
 	if (context >= 0)
 		etm4_take_context(decoder, context, id);
 	run_up_to(decoder, state->history[0]);

@@ -86,7 +86,7 @@ static const char *hardware_text(unsigned int id, unsigned int bytes,
 		element->number &= 0x1ff;
 		return exceptions[function];
 	}
-	if (id == 2)
+	if (id == DWT_PC_SAMPLE)
 		return bytes == 1 ? "asleep at a sample" : "PC sample";
 	element->channel = id >> 1 & 3;
 	return id >= 8 && id < 24 ? watches[(id >= 16) << 1 | (id & 1)] : NULL;
@@ -95,7 +95,7 @@ static const char *hardware_text(unsigned int id, unsigned int bytes,
 static bool take_source(struct itm *itm, uint8_t header)
 {
 	unsigned int bytes = 1 << ((header & 3) - 1), id = header >> 3;
-	struct element element = { ELEMENT_STM_DATA };
+	struct element element = { ELEMENT_STM_DATA, .end = bytes };
 
 	if (bytes > itm->bytes - itm->at) {
 		itm->at = itm->bytes;
@@ -105,6 +105,7 @@ static bool take_source(struct itm *itm, uint8_t header)
 	itm->at += bytes;
 	if (header & FROM_HARDWARE) {
 		element.type = ELEMENT_HARDWARE;
+		element.master = id;
 		element.text = hardware_text(id, bytes, &element);
 		if (!element.text)
 			return false;

@@ -41,8 +41,15 @@ static void identify_core(struct setup *setup)
 	setup->profile = profile_CortexA;
 	if (strcasestr(core, "-R"))
 		setup->profile = profile_CortexR;
-	if (strcasestr(core, "-M"))
+	/*
+	 * In every M profile an exception return counts among the elements to be committed.
+	 * OpenCSD before 1.8.3 knows that only of ARMv7-M, and all that it does for ARMv8-M
+	 * alone concerns data trace, which it refuses.
+	 */
+	if (strcasestr(core, "-M")) {
 		setup->profile = profile_CortexM;
+		setup->arch = ARCH_V7;
+	}
 }
 
 static uint32_t optional(struct setup *setup, const char *name, uint32_t value)
@@ -146,6 +153,8 @@ dcd_tree_handle_t opencsd_new_decoder(const struct source *source, bool full,
 
 	tree = must(ocsd_create_dcd_tree(OCSD_TRC_SRC_SINGLE, 0));
 	decoder->speculates = optional(&setup, "TRCIDR8", 0);
+	decoder->m_profile = setup.profile == profile_CortexM;
+	decoder->return_stack = optional(&setup, "TRCCONFIGR", 0) & CONFIGR_RS;
 	decoder->protocol = protocols[source->protocol];
 	err = ocsd_dt_create_decoder(tree, name,
 				     full ? OCSD_CREATE_FLG_FULL_DECODER :

@@ -2,7 +2,7 @@
 /* The engine, on OpenCSD. */
 #include "engine.h"
 #include "insn.h"
-#include "opencsd.h"
+#include "opencsd-repair.h"
 
 #define FEED_BYTES 16384
 
@@ -18,9 +18,9 @@ struct run {
 	/* For ETMv3: the last range since trace began, and the last address in a packet. */
 	struct element range;
 	uint64_t packet_address;
-	/* For ETMv4: whether the last packet was an exception's first part. */
-	bool needs_address;
-	bool speculates;
+	/* For a PTM: whether a packet since the last sync was invalid. */
+	bool damaged;
+	struct repair repair;
 	/* The offset of the last element. */
 	size_t last;
 	/* Instead of @fn. */
@@ -39,6 +39,8 @@ static uint32_t read_code(const void *context, const ocsd_vaddr_t address,
 	struct place place;
 	uint32_t got = 0;
 
+	if (repair_hides_code(&run->repair))
+		return 0;
 	/* A T32 instruction can lie across the end of a place. */
 	while (got < wanted && view_locate(&run->view, address + got, &place)) {
 		place.bytes = MIN(place.bytes, wanted - got);
@@ -68,6 +70,14 @@ static enum branch branch_of(const ocsd_generic_trace_elem *in)
 	}
 }
 
+static void deliver(const struct element *element, void *context)
+{
+	const struct run *run = context;
+
+	if (element->offset >= run->first)
+		run->fn(element, run->context);
+}
+
 static void emit(struct run *run, struct element *element,
 		 enum element_type type, uint64_t address, uint64_t number)
 {
@@ -78,8 +88,10 @@ static void emit(struct run *run, struct element *element,
 	    type == ELEMENT_NO_CODE || type == ELEMENT_OVERFLOW ||
 	    type == ELEMENT_BAD_TRACE)
 		run->range.number = 0;
-	if (element->offset >= run->first)
-		run->fn(element, run->context);
+	if (run->protocol == OCSD_PROTOCOL_ETMV4I)
+		repair_element(&run->repair, element, deliver, run);
+	else
+		deliver(element, run);
 }
 
 static void emit_software(struct run *run, struct element *out,
@@ -100,6 +112,7 @@ static void emit_software(struct run *run, struct element *out,
 	    !info->swt_master_err && !info->swt_global_err &&
 	    !info->swt_trigger_event && !info->swt_frequency) {
 		memcpy(&value, in->ptr_extended_data, bytes);
+		out->end = bytes;
 		emit(run, out, ELEMENT_STM_DATA, 0, value);
 	}
 }
@@ -154,35 +167,6 @@ static size_t element_offset(struct run *run, ocsd_trc_index_t index,
 	return offset;
 }
 
-static bool is_address(ocsd_etmv4_i_pkt_type type)
-{
-	return type >= ETM4_PKT_I_ADDR_CTXT_L_32IS0 &&
-	       type <= ETM4_PKT_I_ADDR_L_64IS1 && type != ETE_PKT_I_TS_MARKER;
-}
-
-/*
- * OpenCSD 1.3 can crash on an exception that lacks its address, and on a mispredict
- * that no atom precedes. So it is shown a bad packet in place of what follows the
- * first, and of all speculation by a source that does not speculate.
- */
-static void guard_etm4(const void *context, const ocsd_datapath_op_t op,
-		       const ocsd_trc_index_t index, const void *packet,
-		       const uint32_t bytes, const uint8_t *data)
-{
-	ocsd_etmv4_i_pkt *in = (ocsd_etmv4_i_pkt *)packet;
-	struct run *run = (struct run *)context;
-
-	if (op != OCSD_OP_DATA)
-		return;
-	if ((run->needs_address && !is_address(in->type) &&
-	     in->type != ETM4_PKT_I_ASYNC && in->type != ETM4_PKT_I_OVERFLOW &&
-	     in->type != ETM4_PKT_I_DISCARD) ||
-	    (!run->speculates && in->type >= ETM4_PKT_I_COMMIT &&
-	     in->type <= ETM4_PKT_I_CANCEL_F3))
-		in->type = ETM4_PKT_I_RESERVED;
-	run->needs_address = in->type == ETM4_PKT_I_EXCEPT;
-}
-
 static void watch_etm3(const void *context, const ocsd_datapath_op_t op,
 		       const ocsd_trc_index_t index, const void *packet,
 		       const uint32_t bytes, const uint8_t *data)
@@ -195,6 +179,27 @@ static void watch_etm3(const void *context, const ocsd_datapath_op_t op,
 	     (in->type == ETM3_PKT_BRANCH_ADDRESS &&
 	      !in->exception.bits.present)))
 		run->packet_address = in->addr.val;
+}
+
+/* OpenCSD skips from a PTM's invalid packet to the next sync without a word. */
+static void watch_ptm(const void *context, const ocsd_datapath_op_t op,
+		      const ocsd_trc_index_t index, const void *packet,
+		      const uint32_t bytes, const uint8_t *data)
+{
+	struct run *run = (struct run *)context;
+	const ocsd_ptm_pkt *in = packet;
+	struct element damage = { .offset = offset_of(run, index) };
+
+	if (op != OCSD_OP_DATA)
+		return;
+	if (in->type == PTM_PKT_A_SYNC)
+		run->damaged = false;
+	if (run->damaged ||
+	    (in->type != PTM_PKT_BAD_SEQUENCE && in->type != PTM_PKT_RESERVED))
+		return;
+	run->damaged = true;
+	emit(run, &damage, ELEMENT_BAD_TRACE, 0,
+	     trace_find_sync(run->trace, damage.offset) - damage.offset);
 }
 
 /* Where execution would have gone on. ETMv3 alone does not say so with an exception. */
@@ -261,7 +266,8 @@ static ocsd_datapath_resp_t translate(const void *context,
 	case OCSD_GEN_TRC_ELEM_NO_SYNC:
 		if (in->unsync_eot_info == UNSYNC_OVERFLOW)
 			emit_overflow(run, &out);
-		else if (in->unsync_eot_info == UNSYNC_BAD_PACKET)
+		else if (in->unsync_eot_info == UNSYNC_BAD_PACKET &&
+			 !run->damaged)
 			emit(run, &out, ELEMENT_BAD_TRACE, 0,
 			     CST_AMOUNT_UNKNOWN);
 		break;
@@ -298,28 +304,48 @@ static ocsd_datapath_resp_t describe(const void *context,
 	return OCSD_RESP_CONT;
 }
 
-/* Returns how many bytes were decoded before an error, or all of them. */
-static size_t feed(struct run *run, dcd_tree_handle_t tree, bool *failed)
+/* Feeds up to @bytes. @data has one more, for the repair to look at. */
+static ocsd_datapath_resp_t feed_window(struct run *run, dcd_tree_handle_t tree,
+					const uint8_t *data, uint32_t bytes)
 {
-	size_t bytes = run->trace->bytes - run->base;
 	ocsd_datapath_resp_t response = OCSD_RESP_CONT;
-	uint8_t window[FEED_BYTES];
-	uint32_t part, used;
+	const uint8_t *extra;
+	uint32_t used;
 
-	for (run->fed = 0;
-	     run->fed < bytes && !OCSD_DATA_RESP_IS_FATAL(response);
-	     run->fed += used) {
-		part = MIN(bytes - run->fed, FEED_BYTES);
-		trace_read(run->trace, run->base + run->fed, part, window);
+	for (; bytes && !OCSD_DATA_RESP_IS_FATAL(response);
+	     run->fed += used, data += used, bytes -= used) {
+		extra = repair_insertion(&run->repair, run->fed, data);
+		if (extra)
+			ocsd_dt_process_data(tree, OCSD_OP_DATA, run->fed, 1,
+					     extra, &used);
 		used = 0;
 		response = ocsd_dt_process_data(tree, OCSD_OP_DATA, run->fed,
-						part, window, &used);
+						repair_span(&run->repair, data,
+							    bytes),
+						data, &used);
 		if (!used)
 			response = OCSD_RESP_FATAL_INVALID_DATA;
 	}
-	*failed = OCSD_DATA_RESP_IS_FATAL(response);
+	return response;
+}
+
+/* Returns how many bytes were decoded before an error, or all of them. */
+static size_t feed(struct run *run, dcd_tree_handle_t tree, bool *failed)
+{
+	size_t part, bytes = run->trace->bytes - run->base;
+	uint8_t window[FEED_BYTES + 1];
+	ocsd_datapath_resp_t response;
+
+	for (run->fed = 0, *failed = false; run->fed < bytes && !*failed;) {
+		part = MIN(bytes - run->fed, sizeof(window));
+		window[MIN(part, FEED_BYTES)] = 0;
+		trace_read(run->trace, run->base + run->fed, part, window);
+		response = feed_window(run, tree, window, MIN(part, FEED_BYTES));
+		*failed = OCSD_DATA_RESP_IS_FATAL(response);
+	}
 	if (!*failed)
 		ocsd_dt_process_data(tree, OCSD_OP_EOT, 0, 0, NULL, NULL);
+	repair_element(&run->repair, NULL, deliver, run);
 	return run->fed;
 }
 
@@ -332,8 +358,7 @@ static size_t decode(struct run *run, bool *failed)
 	size_t done;
 
 	run->protocol = decoder.protocol;
-	run->speculates = decoder.speculates;
-	run->needs_address = false;
+	run->repair = (struct repair){ decoder, &run->view };
 	if (run->packet) {
 		ocsd_dt_attach_packet_callback(tree, decoder.id,
 					       OCSD_C_API_CB_PKT_SINK, describe,
@@ -344,10 +369,15 @@ static size_t decode(struct run *run, bool *failed)
 			ocsd_dt_attach_packet_callback(tree, decoder.id,
 						       OCSD_C_API_CB_PKT_MON,
 						       watch_etm3, run);
+		if (run->protocol == OCSD_PROTOCOL_PTM)
+			ocsd_dt_attach_packet_callback(tree, decoder.id,
+						       OCSD_C_API_CB_PKT_MON,
+						       watch_ptm, run);
 		if (run->protocol == OCSD_PROTOCOL_ETMV4I)
 			ocsd_dt_attach_packet_callback(tree, decoder.id,
 						       OCSD_C_API_CB_PKT_MON,
-						       guard_etm4, run);
+						       repair_packet,
+						       &run->repair);
 		ocsd_dt_add_callback_mem_acc(tree, 0, UINT64_MAX,
 					     OCSD_MEM_SPACE_ANY, read_code, run);
 	}

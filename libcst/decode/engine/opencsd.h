@@ -11,6 +11,8 @@ struct opencsd {
 	unsigned char id;
 	ocsd_trace_protocol_t protocol;
 	bool speculates;
+	bool m_profile;
+	bool return_stack;
 };
 
 /*

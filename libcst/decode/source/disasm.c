@@ -16,14 +16,23 @@ struct disasm {
 	struct cs_insn *insns[ISA_OTHER];
 };
 
-struct disasm *disasm_new(void)
+/* The same bits name other special registers in the M profile. */
+static cs_mode thumb_mode(const struct capture *capture)
+{
+	vec_for_each(source, &capture->sources)
+		if (strcasestr((*source)->core ?: "", "-M"))
+			return CS_MODE_THUMB | CS_MODE_MCLASS | CS_MODE_V8;
+	return CS_MODE_THUMB;
+}
+
+struct disasm *disasm_new(const struct capture *capture)
 {
 	struct disasm *disasm = allocate(struct disasm);
 	enum isa isa;
 
 	for (isa = 0; isa < ISA_OTHER; isa++) {
 		if (cs_open(isa == ISA_A64 ? CS_ARCH_ARM64 : CS_ARCH_ARM,
-			    isa == ISA_T32 ? CS_MODE_THUMB : CS_MODE_ARM,
+			    isa == ISA_T32 ? thumb_mode(capture) : CS_MODE_ARM,
 			    &disasm->handles[isa]))
 			out_of_memory();
 		disasm->insns[isa] = must(cs_malloc(disasm->handles[isa]));

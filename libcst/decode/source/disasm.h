@@ -9,7 +9,7 @@
 
 struct disasm;
 
-struct disasm *disasm_new(void);
+struct disasm *disasm_new(const struct capture *capture);
 void disasm_free(struct disasm *disasm);
 
 /* Returns the instruction's length. One that Capstone lacks is shown as a number. */

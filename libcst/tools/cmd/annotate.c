@@ -178,7 +178,7 @@ static int annotate(struct annotation *annotation, bool json)
 			puts(flow->capture->partial);
 		losses_print(&flow->capture->losses);
 	}
-	annotation->disasm = disasm_new();
+	annotation->disasm = disasm_new(flow->capture);
 	vec_for_each(tally, &annotation->tally.images)
 		vec_for_each(function, &tally->image->symbols)
 			if (tally_has_run(tally, function->address,

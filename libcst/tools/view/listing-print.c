@@ -153,7 +153,7 @@ static void print_instructions(struct listing *listing,
 	struct place place;
 	unsigned int bytes;
 
-	listing->disasm = listing->disasm ?: disasm_new();
+	listing->disasm = listing->disasm ?: disasm_new(listing->flow.capture);
 	for (i = 0; i < entry->element.number &&
 		    view_locate(&listing->seen, address, &place);
 	     i++) {
