@@ -128,16 +128,53 @@ check "a dangling link" says 0 'etm@2000: its output port 0 leads nowhere' \
 	'&e1 { remote-endpoint = <999>; };'
 check "a source with no sink" says 0 'etm@1000: no links lead from etm@1000 to a sink' \
 	'&tmc { status = "disabled"; };'
-check "a cycle" says 1 'funnel@3000: the links from funnel@3000 lead back' \
+check "a cycle" says 0 'tmc@4000: its output port 0 leads back' \
 	'&tmc { out-ports { CELLS PORT(0, t1, f3) }; }; &funnel { in-ports { PORT(2, f3, t1) }; };'
 check "a loop through a replicator is cut there" says 0 'back@6000: its output port 0 leads back' \
 	'&tmc { out-ports { CELLS PORT(0, t1, r0) }; }; &funnel { in-ports { PORT(2, f3, r1) }; };
 	&soc { back@6000 { compatible = "arm,coresight-dynamic-replicator"; reg = <0x6000 0x1000>;
 		in-ports { CELLS PORT(0, r0, t1) }; out-ports { CELLS PORT(0, r1, f3) }; }; };'
-check "two outputs on one port" says 1 'etm@1000: output port 0 of etm@1000 leads to both' \
+check "two outputs on one port" says 0 'etm@1000: its output port 0 leads to a second' \
 	'&etm0 { out-ports { port@0 { endpoint@1 { remote-endpoint = <&t0>; }; }; }; };'
 check "a trace unit without a CPU" says 0 'etm@2000: its "cpu" is missing' '&etm1 { /delete-property/ cpu; };'
 check "an address outside its bus" says 0 'tmc@4000: its "reg"' '&tmc { reg = <0x400000 0x1000>; };'
+
+# stays_usable PATTERN SOURCE
+stays_usable()
+{
+	says 0 "$@"
+	same "$(json "$routed" topology show --dtb tree.dtb)" 2
+}
+check "two nodes at one address" stays_usable 'twin@8000: an earlier node has its address' \
+	'&soc { cti@8000 { compatible = "arm,coresight-cti"; reg = <0x8000 0x1000>; };
+	twin@8000 { compatible = "arm,coresight-cti"; reg = <0x8000 0x1000>; }; };'
+check "two trace units for one CPU" stays_usable 'etm@8000: an earlier node traces its CPU' \
+	'&soc { etm@8000 { compatible = "arm,coresight-etm4x"; reg = <0x8000 0x1000>; cpu = <&cpu0>; }; };'
+check "an ETB with an output" stays_usable 'tmc@4000: its output port 0 is none that its kind has' \
+	'&tmc { compatible = "arm,coresight-etb10"; out-ports { CELLS PORT(0, t1, p0) }; };
+	&soc { tpiu@8000 { compatible = "arm,coresight-tpiu"; reg = <0x8000 0x1000>;
+		in-ports { CELLS PORT(0, p0, t1) }; }; };'
+
+found_by_part_number()
+{
+	local before only='compatible = "arm,primecell"; arm,primecell-periphid ='
+
+	tree ''
+	before=$(components --dtb tree.dtb && links --dtb tree.dtb)
+	tree "&etm0 { $only <0xbb95d>; }; &etm1 { $only <0xbb802>; }; &funnel { $only <0x3b908>; };
+		&tmc { $only <0xbb961>; }; &soc { serial@9000 { $only <0x341011>; reg = <0x9000 0x1000>; }; };"
+	same "$(components --dtb tree.dtb && links --dtb tree.dtb)" "$before"
+}
+check "parts that are named only by their peripheral ID" found_by_part_number
+
+disabled_can_be_used()
+{
+	tree '&soc { status = "disabled"; }; &etm0 { status = "disabled"; };'
+	exits 0 "6 of the device tree's CoreSight nodes are disabled.* --use-disabled" \
+		"$cst" topology show --dtb tree.dtb
+	same "$(json "$routed" topology show --dtb tree.dtb --use-disabled)" 2
+}
+check "a tree with every node disabled says so, and its advice works" disabled_can_be_used
 
 control_unit_is_no_link()
 {

@@ -14,7 +14,6 @@ DEFINE_DROP(cst_topology_free)
 
 #define MACHINE_COMPATIBLE "/sys/firmware/devicetree/base/compatible"
 
-/* Relative to the command, so a build tree and any prefix work alike. */
 /* The command's file or, in a library, the library's. */
 static const char *own_file(void)
 {
@@ -153,6 +152,12 @@ static int read_board(struct board *board, const char *path, const char *dtb,
 	board->title =
 		format("%s%s%s", board->has_tree ? dtb ?: "the device tree" : "",
 		       board->has_tree && path ? " and " : "", path ?: "");
+	if (board->nr_disabled && !path && !board_has_trace_unit(board)) {
+		note("%u of the device tree's CoreSight nodes are disabled, which leaves no trace unit; \"cst topology\" takes them anyway with --use-disabled, but the board can hang if they have no power or clock",
+		     board->nr_disabled);
+		if (!board->parts.count && !dtb)
+			return fail("the device tree has no enabled CoreSight node");
+	}
 	if (board->parts.count || (dtb && !path))
 		return board_check(board);
 	if (path)
@@ -169,11 +174,13 @@ struct board *board_new(void)
 	return board;
 }
 
-static struct board *board_read(char *path, const char *dtb, bool found)
+static struct board *board_read(char *path, const struct board_choice *choice, bool found)
 {
 	struct board *board = board_new();
-	int ret = read_board(board, path, dtb, found);
+	int ret;
 
+	board->uses_disabled = choice->use_disabled;
+	ret = read_board(board, path, choice->dtb, found);
 	release(path);
 	if (!ret)
 		return board;
@@ -185,14 +192,14 @@ struct board *board_choose(const struct board_choice *choice)
 {
 	return board_read(choice->dtb && !choice->name ? NULL :
 							 path_for(choice->name),
-			  choice->dtb, !choice->name);
+			  choice, !choice->name);
 }
 
 struct board *board_of_machine(void)
 {
 	char *path = path_for_machine();
 
-	return path ? board_read(path, NULL, false) : NULL;
+	return path ? board_read(path, &(struct board_choice){}, false) : NULL;
 }
 
 void board_free(struct board *board)

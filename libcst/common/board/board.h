@@ -27,6 +27,9 @@ struct board {
 	char *title;
 	struct ini ini;
 	bool has_tree;
+	/* Whether the tree's disabled nodes count, and how many were left out otherwise. */
+	bool uses_disabled;
+	unsigned int nr_disabled;
 	/* Each "mpidr" became the next CPU, as this machine does not tell its own. */
 	bool cpus_guessed;
 	unsigned int nr_mpidrs;
@@ -44,6 +47,8 @@ struct board_choice {
 	const char *name;
 	/* A device tree in place of the running one, or NULL. */
 	const char *dtb;
+	/* Whether to take the tree's CoreSight nodes whatever their status. */
+	bool use_disabled;
 	/* With the shipped layout of bus probes, this file, or NULL. */
 	const char *layout;
 	/* CST_TOPOLOGY_* */
@@ -86,6 +91,7 @@ int board_read_file(struct board *board);
 int board_file_has_base(const struct ini *ini);
 
 /* select.c */
+bool board_has_trace_unit(const struct board *board);
 /* @left_out is by component, and gains what serves only those. */
 int board_leave_out(struct board *board, bool *left_out);
 /* For the shipped file of this machine: makes it give way to the tree, or add to it. */

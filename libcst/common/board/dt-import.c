@@ -33,6 +33,35 @@ static enum cst_kind kind_of_compatible(const char *compatible)
 	return 0;
 }
 
+/*
+ * Qualcomm's own trees name a part only by the peripheral ID that it should report. The low 12
+ * bits are Arm's part number, as Linux's drivers list them. Vendors change the bits above.
+ */
+static enum cst_kind kind_of_part(uint32_t periphid)
+{
+	static const struct {
+		enum cst_kind kind;
+		uint16_t numbers[6];
+	} parts[] = {
+		{ CST_KIND_FUNNEL, { 0x908, 0x9eb } },
+		{ CST_KIND_REPLICATOR, { 0x909, 0x9ec } },
+		{ CST_KIND_TMC, { 0x961, 0x9e9, 0x9ea } },
+		{ CST_KIND_TMC_ETR, { 0x9e8 } },
+		{ CST_KIND_ETB10, { 0x907 } },
+		{ CST_KIND_TPIU, { 0x912, 0x9e7 } },
+		{ CST_KIND_STM, { 0x962, 0x963 } },
+		{ CST_KIND_CTI, { 0x906, 0x922, 0x9a8, 0x9aa, 0x9da, 0x9ed } },
+		{ CST_KIND_ETM3, { 0x921, 0x950, 0x955, 0x956, 0x95f, 0x06f } },
+	};
+	size_t i, j;
+
+	for (i = 0; i < ARRAY_SIZE(parts); i++)
+		for (j = 0; j < ARRAY_SIZE(parts[i].numbers) && parts[i].numbers[j]; j++)
+			if (parts[i].numbers[j] == (periphid & 0xfff))
+				return parts[i].kind;
+	return 0;
+}
+
 /* 0 for a node that has nothing to do with trace. */
 static enum cst_kind declared_kind(const struct dt *dt,
 				   const struct dt_node *node)
@@ -49,11 +78,13 @@ static enum cst_kind declared_kind(const struct dt *dt,
 		coresight |= !!strstr(compatible, ",coresight-");
 		primecell |= !strcmp(compatible, "arm,primecell");
 	}
-	/* Linux goes by the ID registers, so some trees say no more than this. */
-	if (!coresight && primecell && dt_has(dt, node, "cpu") &&
-	    dt_has_output(dt, node))
-		return CST_KIND_ETM4;
-	return coresight ? CST_KIND_OTHER : 0;
+	if (coresight || !primecell)
+		return coresight ? CST_KIND_OTHER : 0;
+	kind = kind_of_part(dt_cell(dt, node, "arm,primecell-periphid", 0, 0));
+	if (kind || !dt_has_output(dt, node))
+		return kind;
+	/* Each core's ETMv4 has a number of its own, and some trees give none. */
+	return dt_has(dt, node, "cpu") ? CST_KIND_ETM4 : CST_KIND_OTHER;
 }
 
 static enum cst_kind refine(const struct dt *dt, const struct dt_node *node,
@@ -133,6 +164,21 @@ static void add_properties(const struct dt *dt, const struct dt_node *node,
 						  dt_address(dt, node, i), NULL);
 }
 
+/* NULL, or why a component cannot be used beside those that are there. */
+static const char *clash(const struct board *board, uint64_t address, int cpu)
+{
+	const struct cst_component_desc *other;
+	unsigned int i;
+
+	topology_for_each(other, i, board->topo) {
+		if (address && other->address == address)
+			return "an earlier node has its address";
+		if (cpu >= 0 && other->cpu == cpu)
+			return "an earlier node traces its CPU";
+	}
+	return NULL;
+}
+
 static int add_node(const struct dt *dt, struct dt_node *node,
 		    enum cst_kind kind, struct board *board)
 {
@@ -156,10 +202,13 @@ static int add_node(const struct dt *dt, struct dt_node *node,
 	if (!kind_is(kind, ROLE_STATIC | ROLE_UNSUPPORTED) &&
 	    (!address || address % 4096))
 		fault = "its \"reg\" is missing, is in no \"ranges\" of its bus, or is not on a 4 KiB boundary";
+	fault = fault ?: clash(board, address, cpu);
 	if (fault)
 		note("%s: %s, so it cannot be used", origin, fault);
 
 	choose_name(board, wanted_name(board, node, address), name);
+	if (clash(board, address, -1))
+		address = 0;
 	node->component = board_add(board, origin, name,
 				    fault ? CST_KIND_OTHER : kind, address,
 				    fault ? -1 : cpu);
@@ -172,14 +221,30 @@ static int add_node(const struct dt *dt, struct dt_node *node,
 	return 0;
 }
 
+/* A node's descendants follow it, and its ports are among them. */
+static void enable_all(const struct dt *dt)
+{
+	const struct dt_node *owner = NULL;
+
+	vec_for_each(node, &dt->nodes) {
+		if (owner && node->parent < owner)
+			owner = NULL;
+		if (!owner && node->parent && declared_kind(dt, node))
+			owner = node;
+		node->enabled |= !!owner;
+	}
+}
+
 static int import(const struct dt *dt, struct board *board)
 {
 	enum cst_kind kind;
 
+	if (board->uses_disabled)
+		enable_all(dt);
 	vec_for_each(node, &dt->nodes) {
-		kind = node->enabled && node->parent ? declared_kind(dt, node) :
-						       0;
-		if (kind && add_node(dt, node, refine(dt, node, kind), board))
+		kind = node->parent ? declared_kind(dt, node) : 0;
+		board->nr_disabled += kind && !node->enabled;
+		if (kind && node->enabled && add_node(dt, node, refine(dt, node, kind), board))
 			return -1;
 	}
 	dt_import_triggers(dt, board);

@@ -111,39 +111,53 @@ static void renumber(const struct board *board, struct endpoint *end)
 		end->port = 0;
 }
 
-/* Qualcomm's SM8150 can send trace from its last replicator back to a funnel. */
-static bool closes_loop(const struct board *board, const struct endpoint *from,
-			const struct endpoint *to)
+static bool has_link_from(const struct board *board, const struct endpoint *from)
+{
+	const struct cst_link_desc *link;
+	unsigned int i;
+
+	for (i = 0; (link = cst_topology_link(board->topo, i)); i++)
+		if (link->from == from->owner->component && link->from_port == from->port)
+			return true;
+	return false;
+}
+
+/* NULL, or what is wrong with a link. */
+static const char *link_fault(const struct board *board, const struct endpoint *from,
+			      const struct endpoint *to)
 {
 	bool reached[CST_MAX_COMPONENTS] = {};
 
+	if (from->port >= kind_of(component_of(board, from->owner)->kind)->nr_outputs)
+		return "is none that its kind has";
+	if (to->port >= kind_of(component_of(board, to->owner)->kind)->nr_inputs)
+		return "leads to an input that is not there";
+	if (has_link_from(board, from))
+		return "leads to a second component";
+	/* Qualcomm's SM8150 can send trace from its last replicator back to a funnel. */
 	topology_mark_downstream(board->topo, to->owner->component, reached);
-	if (!reached[from->owner->component] ||
-	    component_of(board, from->owner)->kind != CST_KIND_REPLICATOR)
-		return false;
-	part_note(board, from->owner->component,
-		  "its output port %u leads back to it, and is left out",
-		  from->port);
-	return true;
+	if (reached[from->owner->component] || from->owner == to->owner)
+		return "leads back to it";
+	return NULL;
 }
 
 static int connect(struct board *board, struct endpoint *from,
 		   struct endpoint *to)
 {
+	const char *fault;
+
 	renumber(board, from);
 	renumber(board, to);
-	if (component_of(board, from->owner)->kind == CST_KIND_TMC_ETR ||
-	    is_linked(board, from, to) || closes_loop(board, from, to) ||
-	    !cst_topology_connect(board->topo,
-				  component_of(board, from->owner)->name,
-				  from->port,
-				  component_of(board, to->owner)->name,
-				  to->port))
+	if (component_of(board, from->owner)->kind == CST_KIND_TMC_ETR || is_linked(board, from, to))
 		return 0;
-	return part_fail(
-		board, from->owner->component,
-		"a port number is out of range, or there are more than %d links",
-		CST_MAX_LINKS);
+	fault = link_fault(board, from, to);
+	if (fault)
+		part_note(board, from->owner->component, "its output port %u %s; the link to %s is left out",
+			  from->port, fault, component_of(board, to->owner)->name);
+	else if (cst_topology_connect(board->topo, component_of(board, from->owner)->name, from->port,
+				      component_of(board, to->owner)->name, to->port))
+		return part_fail(board, from->owner->component, "there are more than %d links", CST_MAX_LINKS);
+	return 0;
 }
 
 /* Either end may state a link, and an input that states none is common. */
@@ -182,7 +196,7 @@ static int import_endpoint(const struct dt *dt, struct board *board,
 			    connect(board, end, &remote);
 }
 
-/* The links that leave a replicator come last, as a loop can be cut only there. */
+/* The links that leave a replicator come last, as that is the best place to cut a loop. */
 int dt_import_links(const struct dt *dt, struct board *board)
 {
 	const struct cst_component_desc *from;

@@ -118,7 +118,7 @@ int board_leave_out(struct board *board, bool *left_out)
 	return ret;
 }
 
-static bool has_trace_unit(const struct board *board)
+bool board_has_trace_unit(const struct board *board)
 {
 	const struct cst_component_desc *comp;
 	unsigned int i;
@@ -155,13 +155,14 @@ int board_meet_tree(struct board *board)
 	int ret;
 
 	tree->namer = board->topo;
+	tree->uses_disabled = board->uses_disabled;
 	ret = board_import_tree(tree, NULL);
 	if (ret || !tree->parts.count ||
-	    (has_trace_unit(board) && !has_trace_unit(tree))) {
+	    (board_has_trace_unit(board) && !board_has_trace_unit(tree))) {
 		board_free(tree);
 		return ret;
 	}
-	if (has_trace_unit(tree))
+	if (board_has_trace_unit(tree))
 		mark_cpu_trace(board, left_out);
 	ret = copy_parts(tree, board, left_out);
 	take_parts(board, tree);

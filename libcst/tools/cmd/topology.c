@@ -35,7 +35,7 @@ static int show(const struct arguments *arguments)
 	struct cst_error err;
 	bool in_force;
 
-	if (arguments->choice.name || arguments->choice.dtb)
+	if (arguments->choice.name || arguments->choice.dtb || arguments->choice.use_disabled)
 		return show_board(arguments);
 	if (cst_topology_read(&topo, &err))
 		return fail_driver(&err);
@@ -79,8 +79,8 @@ static const struct action {
 	const char *takes;
 	int (*run)(const struct arguments *arguments);
 } actions[] = {
-	{ "show", "bdfj", show },
-	{ "apply", "bdlt", apply },
+	{ "show", "bdfju", show },
+	{ "apply", "bdltu", apply },
 	{ "scan", "bJt", scan },
 	{ "clear", "", clear },
 };
@@ -96,6 +96,8 @@ static void parse_option(struct arguments *arguments, int option)
 		arguments->printer = print_as_json;
 	else if (option == 'J')
 		arguments->journal = optarg;
+	else if (option == 'u')
+		arguments->choice.use_disabled = true;
 	else if (option == 'l')
 		arguments->choice.layout = optarg;
 	else
@@ -111,6 +113,7 @@ static int run(int argc, char **argv)
 		{ "json", no_argument, NULL, 'j' },
 		{ "layout", required_argument, NULL, 'l' },
 		{ "take-over", no_argument, NULL, 't' },
+		{ "use-disabled", no_argument, NULL, 'u' },
 		OPTION_HELP,
 		{},
 	};
