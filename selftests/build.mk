@@ -80,7 +80,7 @@ $(BUILD)/bench/decode: $(BUILD)/obj/selftests/bench/decode.o $(BUILD)/lib/libtoo
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
 
-FUZZ_WRAPPED := map_file unmap_file forget_pages chunk_crc opencsd_decode
+FUZZ_WRAPPED := map_file map_descriptor unmap_file forget_pages chunk_crc opencsd_decode
 $(BUILD)/obj/selftests/fuzz/%.o: CST_CFLAGS += $(ALL_HEADERS) $(TOOL_CFLAGS) -Wno-missing-prototypes
 $(BUILD)/bin/fuzz: $(BUILD)/obj/selftests/fuzz/fuzz.o $(BUILD)/obj/selftests/fuzz/wrappers.o \
 		$(TOOL_OBJS) $(BUILD)/lib/libcst.a | $(BOARDS)

@@ -19,6 +19,7 @@ enum {
 	READ_PID,
 	READ_PROTOCOL,
 	READ_REG,
+	READ_SKIP,
 	READ_SNAPSHOT,
 	READ_SOURCE,
 	READ_STRICT,
@@ -37,6 +38,7 @@ const struct option input_option_table[] = {
 	{ "image", required_argument, NULL, READ_IMAGE },
 	{ "protocol", required_argument, NULL, READ_PROTOCOL },
 	{ "reg", required_argument, NULL, READ_REG },
+	{ "skip", required_argument, NULL, READ_SKIP },
 	{ "snapshot", required_argument, NULL, READ_SNAPSHOT },
 	{ "source", required_argument, NULL, READ_SOURCE },
 	{ "strict", no_argument, NULL, READ_STRICT },
@@ -128,6 +130,8 @@ bool reading_option(struct reading *reading, int option, const char *text)
 		input->protocol = parse_protocol(text);
 	else if (option == READ_REG)
 		parse_reg(input, text);
+	else if (option == READ_SKIP)
+		input->skip = 1 + option_number("--skip", text, 0, INT32_MAX);
 	else if (option == READ_SNAPSHOT)
 		input->snapshot =
 			option_number("--snapshot", text, 1, INT32_MAX);

@@ -8,6 +8,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes);
 int cst_main(int argc, char **argv);
 int __real_map_file(const char *path, struct mapped *mapped);
+int __real_map_descriptor(int fd, struct mapped *mapped);
 void __real_unmap_file(struct mapped *mapped);
 
 #endif /* FUZZ_H */

@@ -5,17 +5,26 @@
 #include "fuzz.h"
 
 /* AddressSanitizer does not see a read past the end of a mapping. */
-int __wrap_map_file(const char *path, struct mapped *mapped)
+static int move_to_heap(int ret, struct mapped *mapped)
 {
-	struct mapped file;
-	int ret = __real_map_file(path, &file);
+	struct mapped file = *mapped;
 
-	*mapped = file;
 	if (file.bytes)
 		mapped->data =
 			memcpy(must(malloc(file.bytes)), file.data, file.bytes);
 	__real_unmap_file(&file);
 	return ret;
+}
+
+int __wrap_map_file(const char *path, struct mapped *mapped)
+{
+	return move_to_heap(__real_map_file(path, mapped), mapped);
+}
+
+int __wrap_map_descriptor(int fd, struct mapped *mapped)
+{
+	*mapped = (struct mapped){};
+	return move_to_heap(__real_map_descriptor(fd, mapped), mapped);
 }
 
 void __wrap_unmap_file(struct mapped *mapped)

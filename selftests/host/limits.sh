@@ -32,8 +32,10 @@ check "headers that would each have megabytes summed" refused 'false chunks' rep
 capture 'print chunk(4, pack("VCV", 0xfd2fb528, 0xa0, 1 << 29))'
 check "code that unpacks beyond all proportion" refused 'code that unpacks' report large.cst
 
-perl -e 'print pack("a8Q12", "PERFILE2", 104, 144, 0, 0, 104, 0), pack("Vvv", 68, 0, 8) x 2000001' >large.data
-check "a perf.data with too many records" refused 'limit of 2000000 records' report large.data
+# Each block of zstd repeats one byte 128 Ki times, and 8 of those bytes are a record's header.
+perl -e 'my $blocks = pack("VCC", 0xfd2fb528, 0, 0x38) . pack("vCC", 2, 0x10, 8) x 16000;
+	print pack("a8Q", "PERFILE2", 16), pack("Vvv", 81, 0, 8 + length $blocks), $blocks' >large.data
+check "a perf.data that unpacks beyond all proportion" refused 'unpacks to more than the limit' report large.data
 
 seq -f '[part%.0f]' 30000 >large.ini
 check "a board file with too many lines" \

@@ -49,6 +49,7 @@ static const struct {
 			     "the kernel reported this much trace, and its recorder did not write it to the file" },
 	[LOSS_NO_ROOM] = { "no_room",
 			   "some slow calls were not kept, as the capture had reached its --max-size" },
+	[LOSS_COLLISION] = { "collision", "the CPU's trace buffer filled, and took nothing until Linux had emptied it; a larger AUX buffer, which is perf's -m ,SIZE, fills less often" },
 	[LOSS_BLIND] = { "blind",
 			 "nothing was traced while the buffer was swapped or a snapshot saved; --lossless makes the program wait for a swap" },
 	[LOSS_UNFINISHED] = { "unfinished",

@@ -30,6 +30,7 @@ enum loss_kind {
 	LOSS_UNFINISHED,
 	LOSS_UNFAMILIAR,
 	LOSS_NO_ROOM,
+	LOSS_COLLISION,
 };
 
 /* What a buffer is and holds, which decides what helps if it fills. */

@@ -114,6 +114,8 @@ struct image {
 	struct unwind_tables unwind;
 	/* The user has supplied it, and so far nothing has run in it. */
 	bool awaits_use;
+	/* A part of the kernel of a perf.data, whose file has been looked for by its own rules. */
+	bool is_placed;
 	bool aarch32;
 	/* Only when read from a file, and from the kernel. */
 	bool has_lines;
@@ -152,13 +154,25 @@ const struct symbol *image_symbol_at(const struct image *image,
  * function, or NULL: for a file that is not ELF, or else after a message.
  */
 struct image *image_from_elf(const char *path, const struct mapped *file);
+/* hexfile.c: Intel HEX and S-records. The second is for what passes the first, and says why it fails. */
+bool is_hex_image(const struct mapped *file);
+struct image *image_from_hex(const char *path, const struct mapped *file);
 /* The build ID of an ELF file, for the caller to free; NULL if it is not ELF. */
 char *elf_build_id(const struct mapped *file);
 /* The name of its separate debug file, for the caller to free, and that file's CRC; or NULL. */
 char *elf_debug_link(const struct mapped *file, uint32_t *crc);
+/* Adds the symbols of a file like /proc/kallsyms. */
+void image_read_kallsyms(struct image *image, FILE *file);
 /* It has only symbols, until the second function reads its code, or says why not. */
 struct image *image_from_kernel(void);
 int image_read_kernel_code(struct image *image, struct cst_session *session);
+/*
+ * module.c: a kernel module's code as Linux would link it at @start, though the image's addresses
+ * count from there. @kernel may be NULL; its symbols lie @bias above their addresses. Returns NULL
+ * unless the file is a module for arm64.
+ */
+struct image *image_from_module(const char *path, const struct mapped *file, uint64_t start,
+				const struct image *kernel, uint64_t bias);
 /* What the word at @address of an ELF file points to once it is loaded, as linked; or 0. */
 uint64_t elf_pointer_at(const struct mapped *file, uint64_t address);
 

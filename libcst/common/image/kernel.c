@@ -29,7 +29,7 @@ static void extend_module(struct image *image, const char *tag, uint64_t address
 }
 
 /* Lines are "ADDRESS TYPE NAME", with "\t[MODULE]" after some. */
-static void read_symbols(struct image *image, FILE *file)
+void image_read_kallsyms(struct image *image, FILE *file)
 {
 	char *line = NULL, *rest;
 	uint64_t address;
@@ -151,7 +151,7 @@ struct image *image_from_kernel(void)
 #ifdef __arm__
 	image->aarch32 = true;
 #endif
-	read_symbols(image, file);
+	image_read_kallsyms(image, file);
 	close_stream(file);
 	vec_sort(&image->symbols, compare_addresses);
 	if (!image->symbols.count) {

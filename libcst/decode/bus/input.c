@@ -7,6 +7,7 @@
 #include "names.h"
 #include "topology.h"
 #include "readers.h"
+#include "text-dump.h"
 
 DEFINE_DROP(cst_bus_decoder_free)
 
@@ -360,28 +361,38 @@ int bus_input_run(struct bus_input *input, bool suppress_zeros, bus_row_fn *fn,
 	return ret;
 }
 
-#define TEXT_SAMPLE 4096
-
-static bool is_text(const struct mapped *file)
+/* Rows of a CSV can pass for hexadecimal, but TI's begin with their headings. */
+static bool has_headings(const struct mapped *file)
 {
-	size_t i;
+	char *head = owned(strndup((const char *)file->data ?: "", MIN(file->bytes, BUFSIZ)));
+	bool found = strcasestr(head, "time") && (strcasestr(head, "domain") || strcasestr(head, "master"));
 
-	for (i = 0; i < MIN(file->bytes, TEXT_SAMPLE); i++)
-		if (file->data[i] < '\t')
-			return false;
-	return true;
+	release(head);
+	return found;
 }
 
 static int open_any(struct bus_input *input)
 {
 	const struct mapped *file = &input->file;
 	int ret = map_file(input->path, &input->file);
+	struct mapped dump;
 
 	if (ret)
 		return fail("%s: %s", input->path, map_error(ret));
 	if (is_cstfile(file))
 		return bus_capture_open(input, input->path);
-	return is_text(file) ? ti_csv_open(input) : bus_dump_open(input);
+	if (is_text(file) && has_headings(file))
+		return ti_csv_open(input);
+	ret = text_dump_map(input->path, file, &dump);
+	if (ret < 0)
+		return -1;
+	if (!ret && is_text(file))
+		return ti_csv_open(input);
+	if (ret) {
+		unmap_file(&input->file);
+		input->file = dump;
+	}
+	return bus_dump_open(input);
 }
 
 struct bus_input *bus_input_open(const char *path, const struct bus_hints *hints)

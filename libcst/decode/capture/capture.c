@@ -24,6 +24,7 @@ struct source *capture_add_source(struct capture *capture, const char *name)
 
 	source->name = copy_text(name);
 	source->cpu = -1;
+	source->helper = capture->options ? capture->options->helper : NULL;
 	source->nr_trace_ids = 1;
 	*vec_push(&capture->sources) = source;
 	return source;
@@ -141,21 +142,36 @@ bool capture_has_bus(const struct capture *capture)
 	return get_member(capture->session, "bus", json_type_object);
 }
 
+static size_t find_thread(const struct capture *capture, uint64_t tid)
+{
+	return vec_search(name, &capture->threads, name->tid < tid);
+}
+
+/* IDs mostly grow, so there is little to move. */
+void capture_name_thread(struct capture *capture, uint32_t tid, uint32_t pid)
+{
+	size_t i = find_thread(capture, tid), after = capture->threads.count - i;
+
+	if (after && capture->threads.items[i].tid == tid)
+		return;
+	vec_push(&capture->threads);
+	memmove(capture->threads.items + i + 1, capture->threads.items + i, after * sizeof(struct thread_name));
+	capture->threads.items[i] = (struct thread_name){ tid, pid };
+}
+
 const struct thread_name *capture_enter_thread(const struct capture *capture,
 					       uint64_t context_id,
 					       struct view *view)
 {
+	size_t i = find_thread(capture, context_id);
 	struct scope scope = view->scope;
 
-	vec_for_each(name, &capture->threads) {
-		if (name->tid != context_id)
-			continue;
-		scope.space = capture_space(capture, name->pid, scope.end_ns);
-		if (scope.space != view->scope.space)
-			*view = (struct view){ scope };
-		return name;
-	}
-	return NULL;
+	if (i == capture->threads.count || capture->threads.items[i].tid != context_id)
+		return NULL;
+	scope.space = capture_space(capture, capture->threads.items[i].pid, scope.end_ns);
+	if (scope.space != view->scope.space)
+		*view = (struct view){ scope };
+	return &capture->threads.items[i];
 }
 
 int capture_forbid_losses(const struct capture *capture)

@@ -10,6 +10,8 @@
 
 #define NR_TRACE_IDS 0x80
 #define FRAME_BYTES  16
+/* A frame of syncs, which Linux's drivers write over the oldest of a buffer that has wrapped. */
+#define WRAP_MARK "\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f"
 
 enum framing {
 	FRAMING_NONE,
@@ -23,7 +25,9 @@ struct piece {
 	uint64_t position;
 	/* From perf.data, where each piece stands alone: its thread, or NULL. */
 	const struct slice *slice;
+	/* Whether trace is missing before it, and after it. */
 	bool cut;
+	bool cut_after;
 };
 
 /* A position at which the sink was stopped. No slice lies across it. */
@@ -132,6 +136,8 @@ struct input_options {
 	enum protocol protocol;
 	/* One more than the index in framing_names, or 0 to find it out. */
 	unsigned int framing;
+	/* One more than the number of bytes before the first frame, or 0 to find it out. */
+	size_t skip;
 	/* 0 for every ID that has a sync point. */
 	unsigned int trace_id;
 	bool has_id;
@@ -149,6 +155,8 @@ struct input_options {
 	/* Whether any loss is a failure. */
 	bool strict;
 	struct engine_options engine;
+	/* If it is set, OpenCSD runs in that process. */
+	struct helper *helper;
 };
 
 struct thread_name {
@@ -195,7 +203,7 @@ struct capture {
 	/* Until rewrites_resolve() has made patches and splits of them. */
 	DECLARE_VEC(struct rewrite) rewrites;
 	DECLARE_VEC(struct split *) splits;
-	/* If there are any, context IDs in the trace name these threads. */
+	/* If there are any, context IDs in the trace name these threads. In order of ID. */
 	DECLARE_VEC(struct thread_name) threads;
 	DECLARE_VEC(struct slice *) loose_slices;
 	size_t nr_symbols;
@@ -214,6 +222,8 @@ struct capture {
 	bool has_excludes;
 	bool has_start_stop;
 	bool strobed;
+	/* It is a raw dump, whose registers are guessed. */
+	bool is_bare;
 	/* NULL, or a sentence: the recording was made to leave code or time out. */
 	char *partial;
 	/* By thread, and then in order of time. */
@@ -266,6 +276,8 @@ struct space *capture_add_space(struct capture *capture, uint32_t pid,
 void capture_add_mapping(struct capture *capture, uint32_t pid,
 			 struct mapping mapping);
 void capture_add_image(struct capture *capture, struct image *image);
+/* The first word on a thread stands. */
+void capture_name_thread(struct capture *capture, uint32_t tid, uint32_t pid);
 void source_add_reg(struct source *source, const char *name, uint64_t value);
 
 /* Splits @file into the pieces of @buffer, without a DSTREAM's own bytes. */

@@ -7,11 +7,8 @@
 #include "jit-files.h"
 #include "search.h"
 
-/* Takes what the file has and the image lacks. Only a debug file ends the search. */
-static bool absorb(const char *path, const struct mapped *file, void *context)
+bool image_absorb(struct image *image, struct image *found)
 {
-	struct image *image = context,
-		     *found = image_from_elf(image->path, file);
 	bool enough;
 
 	if (!found)
@@ -39,11 +36,18 @@ static bool absorb(const char *path, const struct mapped *file, void *context)
 	return enough;
 }
 
+static bool absorb(const char *path, const struct mapped *file, void *context)
+{
+	struct image *image = context;
+
+	return image_absorb(image, image_from_elf(image->path, file));
+}
+
 static void complete(const struct capture *capture, struct image *image)
 {
 	struct search search = { capture, image, absorb, image };
 
-	if (!image->fault && *image->path != '/' && !*image->build_id)
+	if (image->is_placed || (!image->fault && *image->path != '/' && !*image->build_id))
 		return;
 	/* Of several names for one function, the user's stays. */
 	vec_for_each(mark, &image->marks)
@@ -87,8 +91,11 @@ static bool is_in_capture(const struct capture *capture,
 		bool named = !strcmp(last_name(image->path),
 				     last_name(supplied->path));
 
-		if (!capture->spaces.count || *image->path != '/')
+		if (image->is_placed && !*image->build_id && !image->fault && is_kernel_namesake(image, supplied->path))
+			return true;
+		if (!image->is_placed && (!capture->spaces.count || *image->path != '/'))
 			continue;
+		named |= image->is_placed && is_kernel_namesake(image, supplied->path);
 		if (*image->build_id ?
 			    same_build(image->build_id, supplied->build_id) :
 			    named)
@@ -101,13 +108,14 @@ static bool is_in_capture(const struct capture *capture,
 	return namesake;
 }
 
-/* An ELF file lies where it was linked, or has its first byte at the address. */
+/* An ELF or HEX file lies where it was linked, or has its first byte at the address. */
 static int map_supplied(struct capture *capture, const char *path, bool placed,
 			uint64_t address)
 {
 	struct image *image;
 	struct mapped file;
 	int ret = map_file(path, &file);
+	bool hex;
 
 	if (ret)
 		return fail("%s: %s", path, map_error(ret));
@@ -116,12 +124,15 @@ static int map_supplied(struct capture *capture, const char *path, bool placed,
 		unmap_file(&file);
 		return ret;
 	}
-	image = image_from_elf(path, &file);
-	if (!image && placed) {
+	hex = is_hex_image(&file);
+	image = hex ? image_from_hex(path, &file) : image_from_elf(path, &file);
+	if (!image && !hex && placed) {
 		image = image_new(path, "");
 		image_add_code(image, 0, 0, file.data, file.bytes);
 	}
 	unmap_file(&file);
+	if (!image && hex)
+		return -1;
 	if (!image)
 		return fail("%s is not ELF, so say where it lies: --image %s@ADDRESS",
 			    path, path);

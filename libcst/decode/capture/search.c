@@ -41,6 +41,21 @@ const char *last_name(const char *path)
 	return slash ? slash + 1 : path;
 }
 
+bool is_kernel_namesake(const struct image *image, const char *path)
+{
+	const char *own = last_name(image->path), *name = last_name(path);
+	size_t i, length;
+
+	if (!strcmp(own, PERF_KERNEL))
+		return !strncmp(name, "vmlinux", strlen("vmlinux"));
+	own += *own == '[';
+	length = strcspn(own, ".]");
+	for (i = 0; i < length; i++)
+		if (own[i] != name[i] && !(own[i] == '_' && name[i] == '-'))
+			return false;
+	return !strcmp(name + length, ".ko");
+}
+
 static void add(struct candidates *all, char *path)
 {
 	*vec_push(all) = (struct candidate){ path };
@@ -112,8 +127,8 @@ static struct candidates candidates_of(const struct search *search)
 
 	vec_for_each(supplied, &options->images) {
 		path = parse_supplied(*supplied, &placed, &address);
-		if (*image->build_id ||
-		    !strcmp(last_name(path), last_name(image->path)))
+		if (*image->build_id || !strcmp(last_name(path), last_name(image->path)) ||
+		    (image->is_placed && is_kernel_namesake(image, path)))
 			add(&all, path);
 		else
 			release(path);

@@ -24,6 +24,10 @@ bool search_run(struct search *search);
 /* FILE@ADDRESS, unless a file has that whole name. Returns the file's, to be freed. */
 char *parse_supplied(const char *text, bool *placed, uint64_t *address);
 const char *last_name(const char *path);
+/* What perf calls the kernel. A module is "[NAME]", or a path that may end in ".ko.xz". */
+#define PERF_KERNEL "[kernel.kallsyms]"
+/* Whether the file at @path is named as that of such an image would be. */
+bool is_kernel_namesake(const struct image *image, const char *path);
 bool same_build(const char *recorded, const char *found);
 
 /*

@@ -4,17 +4,22 @@
 #include "images.h"
 #include "readers.h"
 
-/* As perf does, a directory stands for the perf.data in it. */
+/* perf calls the file "data" in a directory that it made, and looks for "perf.data" in any other. */
 static int map_inside(const char *directory, struct mapped *file)
 {
-	char *index = format("%s/snapshot.ini", directory),
-	     *data = format("%s/perf.data", directory);
-	int ret = is_regular_file(index) || !is_regular_file(data) ?
-			  -EISDIR :
-			  map_file(data, file);
+	static const char *const names[] = { "snapshot.ini", "perf.data", "data" };
+	int ret = -EISDIR;
+	bool found = false;
+	char *path;
+	size_t i;
 
-	release(index);
-	release(data);
+	for (i = 0; i < ARRAY_SIZE(names) && !found; i++) {
+		path = format("%s/%s", directory, names[i]);
+		found = is_regular_file(path);
+		if (found && i)
+			ret = map_file(path, file);
+		release(path);
+	}
 	return ret;
 }
 
@@ -85,6 +90,8 @@ struct capture *capture_open_any(const char *path,
 		space_finish(*space);
 	space_finish(&capture->kernel);
 	space_finish(&capture->anyone);
+	if (capture->is_bare)
+		raw_settle_regs(capture);
 	return capture;
 }
 

@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* From a perf.data file, perf's or simpleperf's, to its records. */
+/* From a perf.data file, perf's or simpleperf's, to a capture. */
 #include "partial.h"
 #include "perf-data.h"
 #include "readers.h"
-
-/* The kernel's own records end in a sample's ID; the tools' do not. */
-#define FIRST_TOOL_RECORD 64
-#define MAX_RECORDS	  2000000
 
 bool is_perf_data(const struct mapped *file)
 {
@@ -14,31 +10,8 @@ bool is_perf_data(const struct mapped *file)
 	       !memcmp(file->data, PERF_MAGIC, strlen(PERF_MAGIC));
 }
 
-uint64_t perf_field(const struct perf_record *record, size_t offset,
-		    size_t bytes)
-{
-	uint64_t value = 0;
-
-	if (offset <= record->bytes && bytes <= record->bytes - offset)
-		memcpy(&value, record->body + offset, bytes);
-	return value;
-}
-
-/* The part of the file that a section names; empty if it lies outside. */
-static struct mapped perf_section(const struct perf_file *perf,
-				  const struct perf_section *section)
-{
-	const struct mapped *file = perf->file;
-
-	if (section->offset > file->bytes)
-		return (struct mapped){};
-	return (struct mapped){ file->data + section->offset,
-				MIN(section->bytes,
-				    file->bytes - section->offset) };
-}
-
 /* Their sections are listed after the data, in the order of their bits. */
-struct mapped perf_feature(const struct perf_file *perf, unsigned int feature)
+static struct mapped perf_feature(const struct perf_file *perf, unsigned int feature)
 {
 	const struct perf_header *header = &perf->header;
 	uint64_t before = __builtin_popcountll(header->features[0] &
@@ -55,100 +28,6 @@ struct mapped perf_feature(const struct perf_file *perf, unsigned int feature)
 	return perf_section(perf, &section);
 }
 
-/* Events can differ in this. The last word of a record then says which it is of. */
-static uint64_t sample_type(const struct perf_file *perf,
-			    const struct perf_record *record)
-{
-	struct mapped ids, attrs = perf_section(perf, &perf->header.attrs);
-	uint64_t id = perf_field(record, record->bytes - sizeof(id), sizeof(id)),
-		 type = 0;
-	size_t at, stride = perf->header.attr_bytes;
-	struct perf_event_attr attr = {};
-	struct perf_section section;
-
-	for (at = 0; stride <= attrs.bytes - at; at += stride) {
-		memcpy(&attr, attrs.data + at, PERF_ATTR_SIZE_VER0);
-		memcpy(&section, attrs.data + at + stride - sizeof(section),
-		       sizeof(section));
-		ids = perf_section(perf, &section);
-		if (!at ||
-		    ((attr.sample_type & PERF_SAMPLE_IDENTIFIER) && id &&
-		     ids.bytes && memmem(ids.data, ids.bytes, &id, sizeof(id))))
-			type = attr.sample_id_all ? attr.sample_type : 0;
-	}
-	return type;
-}
-
-static void read_origin(const struct perf_file *perf, struct perf_record *record)
-{
-	static const uint64_t from_the_end[] = {
-		PERF_SAMPLE_IDENTIFIER, PERF_SAMPLE_CPU,  PERF_SAMPLE_STREAM_ID,
-		PERF_SAMPLE_ID,		PERF_SAMPLE_TIME, PERF_SAMPLE_TID
-	};
-	uint64_t word, type = record->header.type < FIRST_TOOL_RECORD ?
-				      sample_type(perf, record) :
-				      0;
-	struct perf_origin *origin = &record->origin;
-	size_t i, at = record->bytes;
-
-	*origin = (struct perf_origin){ -1, -1, -1 };
-	for (i = 0; i < ARRAY_SIZE(from_the_end); i++) {
-		if (!(type & from_the_end[i]))
-			continue;
-		at -= sizeof(word);
-		word = perf_field(record, at, sizeof(word));
-		if (from_the_end[i] == PERF_SAMPLE_CPU)
-			origin->cpu = word;
-		if (from_the_end[i] == PERF_SAMPLE_TIME)
-			origin->time_ns = word;
-		if (from_the_end[i] == PERF_SAMPLE_TID)
-			*origin = (struct perf_origin){ word, word >> 32,
-							origin->cpu,
-							origin->time_ns };
-	}
-}
-
-static int read_records(struct perf_file *perf)
-{
-	/* A recorder that was killed has not written the size. */
-	struct perf_section section = { perf->header.data.offset,
-					perf->header.data.bytes ?: UINT64_MAX };
-	struct mapped data = perf_section(perf, &section);
-	struct perf_record record;
-	size_t at = 0;
-
-	while (data.bytes - at >= sizeof(record.header)) {
-		record = (struct perf_record){ .body = data.data + at +
-						       sizeof(record.header) };
-		memcpy(&record.header, data.data + at, sizeof(record.header));
-		if (record.header.size < sizeof(record.header) ||
-		    record.header.size > data.bytes - at)
-			break;
-		if (record.header.type == RECORD_COMPRESSED)
-			return fail("%s is compressed; \"perf inject -i FILE -o PLAIN\" undoes that",
-				    perf->capture->path);
-		record.bytes = record.header.size - sizeof(record.header);
-		at += record.header.size;
-		if (record.header.type == RECORD_AUXTRACE)
-			record.trace = (struct mapped){
-				data.data + at,
-				MIN(perf_field(&record, 0, 8), data.bytes - at)
-			};
-		at += record.trace.bytes;
-		if (perf->records.count == MAX_RECORDS)
-			return fail("%s has more than the limit of %d records",
-				    perf->capture->path, MAX_RECORDS);
-		read_origin(perf, &record);
-		*vec_push(&perf->records) = record;
-	}
-	if (at != perf->header.data.bytes)
-		*vec_push(&perf->capture->losses) =
-			(struct loss){ LOSS_TRUNCATED, CST_AMOUNT_UNKNOWN,
-				       .trace_id = -1,
-				       .position = section.offset + at };
-	return 0;
-}
-
 /* cst's own export has a sentence as its first argument, after their count and its length. */
 static void read_command(const struct perf_file *perf)
 {
@@ -160,24 +39,85 @@ static void read_command(const struct perf_file *perf)
 			      command.bytes - at);
 }
 
+struct readers {
+	struct perf_tasks *tasks;
+	struct perf_trace *trace;
+};
+
+static void take_record(const struct perf_record *record, void *context)
+{
+	const struct readers *readers = context;
+
+	perf_tasks_take(readers->tasks, record);
+	perf_trace_take(readers->trace, record);
+}
+
+/* The entries of this feature are records like those that a pipe has, but for their type. */
+static void read_build_ids(const struct perf_file *perf, struct perf_tasks *tasks)
+{
+	struct mapped list = perf_feature(perf, FEATURE_BUILD_ID);
+	struct perf_record entry = {};
+	size_t at;
+
+	for (at = 0; list.bytes - at >= sizeof(entry.header); at += entry.header.size) {
+		memcpy(&entry.header, list.data + at, sizeof(entry.header));
+		if (entry.header.size <= sizeof(entry.header) || entry.header.size > list.bytes - at)
+			return;
+		entry.header.type = RECORD_BUILD_ID;
+		entry.body = list.data + at + sizeof(entry.header);
+		entry.bytes = entry.header.size - sizeof(entry.header);
+		perf_tasks_take(tasks, &entry);
+	}
+}
+
+/* Each has its attributes, and then the section of its IDs. */
+static void read_events(struct perf_file *perf)
+{
+	struct mapped attrs = perf_section(perf, &perf->header.attrs);
+	size_t at, stride = perf->header.attr_bytes;
+	struct perf_section ids;
+
+	for (at = 0; stride <= attrs.bytes - at; at += stride) {
+		memcpy(&ids, attrs.data + at + stride - sizeof(ids), sizeof(ids));
+		perf_add_event(perf, attrs.data + at, perf_section(perf, &ids));
+	}
+}
+
+/* What was written to a pipe has only the magic and the header's size, and then records. */
+static int read_header(struct perf_file *perf)
+{
+	const size_t pipe_bytes = offsetof(struct perf_header, attr_bytes);
+	struct perf_header *header = &perf->header;
+	size_t bytes = perf->file->bytes;
+
+	memcpy(header, perf->file->data, MIN(bytes, sizeof(*header)));
+	if (header->bytes == pipe_bytes && bytes >= pipe_bytes) {
+		*header = (struct perf_header){ .data = { pipe_bytes, bytes - pipe_bytes } };
+		return 0;
+	}
+	if (header->bytes != sizeof(*header) || bytes < sizeof(*header) ||
+	    header->attr_bytes < PERF_ATTR_SIZE_VER0 + sizeof(struct perf_section))
+		return fail("%s is a perf.data whose header is cut or damaged", perf->capture->path);
+	read_events(perf);
+	return 0;
+}
+
 int perf_data_read(struct capture *capture, const struct mapped *file)
 {
+	struct readers readers = { perf_tasks_new(capture), perf_trace_new(capture) };
 	struct perf_file perf = { capture, file };
-	int ret;
+	int ret = read_header(&perf);
 
-	memcpy(&perf.header, file->data, MIN(file->bytes, sizeof(perf.header)));
-	if (perf.header.bytes != sizeof(perf.header) ||
-	    file->bytes < sizeof(perf.header) ||
-	    perf.header.attr_bytes <
-		    PERF_ATTR_SIZE_VER0 + sizeof(struct perf_section))
-		return fail("%s is cut inside its header, or was written to a pipe; \"perf inject\" makes a file of that",
-			    capture->path);
-	ret = read_records(&perf);
+	if (!ret)
+		ret = perf_visit_records(&perf, take_record, &readers);
 	if (!ret) {
 		read_command(&perf);
-		perf_read_tasks(&perf);
-		ret = perf_read_trace(&perf);
+		read_build_ids(&perf, readers.tasks);
+		perf_tasks_finish(readers.tasks);
+		ret = perf_trace_finish(readers.trace);
 	}
-	release(perf.records.items);
+	perf_tasks_free(readers.tasks);
+	perf_trace_free(readers.trace);
+	release(perf.event_ids.items);
 	return ret;
 }

@@ -6,12 +6,12 @@
 #include "engine.h"
 #include "perf-data.h"
 
-#define RECORD_HARDWARE_ID 21
 #define DEVARCH_VERSION	   0xf000
 #define DEVARCH_ETE	   0x5000
 #define ETMIDR_PTM	   0x100
 #define MAX_CPUS	   4096
 #define MAX_SOURCES	   65536
+#define CHUNKS_IN_MEMORY 64
 #define NOBODY		   UINT32_MAX
 
 struct metadata {
@@ -25,9 +25,27 @@ struct queue {
 	struct buffer *buffer;
 };
 
-struct reader {
-	const struct perf_file *perf;
+/* Of an AUX record. */
+struct hardware_run {
+	uint64_t offset;
+	uint64_t bytes;
+	uint64_t flags;
+	struct perf_origin origin;
+	size_t number;
+};
+
+/* Of an AUXTRACE record. */
+struct chunk {
+	struct perf_auxtrace aux;
+	struct mapped trace;
+};
+
+struct perf_trace {
+	struct capture *capture;
 	DECLARE_VEC(struct metadata) cpus;
+	bool has_bad_metadata;
+	DECLARE_VEC(struct hardware_run) runs;
+	DECLARE_VEC(struct chunk) chunks;
 	DECLARE_VEC(struct queue) queues;
 };
 
@@ -51,7 +69,7 @@ const char *const *perf_metadata_regs(uint64_t magic)
 }
 
 /* From version 1 on, each CPU says how many registers it has. */
-static bool read_metadata(struct reader *reader,
+static bool read_metadata(struct perf_trace *reader,
 			  const struct perf_record *record)
 {
 	uint64_t version = perf_field(record, 8, 8),
@@ -77,7 +95,7 @@ static bool read_metadata(struct reader *reader,
 }
 
 /* Since Linux 6.4 the driver chooses the trace IDs, and reports them. */
-static void read_hardware_id(struct reader *reader,
+static void read_hardware_id(struct perf_trace *reader,
 			     const struct perf_record *record)
 {
 	vec_for_each(cpu, &reader->cpus)
@@ -116,10 +134,10 @@ static void add_source(struct capture *capture, const struct metadata *cpu,
 }
 
 /* A shared sink has the trace of any CPU; a CPU's own has no frames. */
-static struct buffer *buffer_of(struct reader *reader,
+static struct buffer *buffer_of(struct perf_trace *reader,
 				const struct perf_auxtrace *aux, bool framed)
 {
-	struct capture *capture = reader->perf->capture;
+	struct capture *capture = reader->capture;
 	struct buffer *buffer;
 	char *name;
 
@@ -156,113 +174,148 @@ static const struct slice *slice_of(struct capture *capture,
 	return slice;
 }
 
-static void add_piece(struct reader *reader, const struct perf_auxtrace *aux,
+static void add_loss(struct perf_trace *reader, enum loss_kind kind, const struct buffer *buffer,
+		     const struct piece *piece, uint64_t position)
+{
+	*vec_push(&reader->capture->losses) = (struct loss){
+		kind, CST_AMOUNT_UNKNOWN, buffer->name, -1, position, piece->slice ? piece->slice->is.tid : 0
+	};
+}
+
+/*
+ * A shared sink that fills loses the beginning of a run. A TRBE stops instead, so what it loses
+ * comes after the run.
+ */
+static void add_piece(struct perf_trace *reader, const struct perf_auxtrace *aux,
 		      struct piece piece, uint64_t flags)
 {
-	bool framed = !(flags & AUX_FLAG_UNFRAMED) &&
-		      find_sync(PROTOCOL_ETM4, piece.data, piece.bytes);
+	bool framed = !(flags & AUX_FLAG_UNFRAMED) && find_sync(PROTOCOL_ETM4, piece.data, MIN(piece.bytes, SYNC_BYTES));
 	struct buffer *buffer = buffer_of(reader, aux, framed);
+	bool stopped = buffer->framing == FRAMING_NONE && (flags & PERF_AUX_FLAG_TRUNCATED);
 
-	piece.cut = flags & (PERF_AUX_FLAG_TRUNCATED | PERF_AUX_FLAG_OVERWRITE |
-			     PERF_AUX_FLAG_PARTIAL);
+	piece.cut_after = stopped || (flags & AUX_FLAG_COLLISION);
+	piece.cut = (!stopped && (flags & PERF_AUX_FLAG_TRUNCATED)) ||
+		    (flags & (PERF_AUX_FLAG_OVERWRITE | PERF_AUX_FLAG_PARTIAL)) ||
+		    (framed && piece.bytes >= FRAME_BYTES && !memcmp(piece.data, WRAP_MARK, FRAME_BYTES));
 	if (piece.cut)
-		*vec_push(&reader->perf->capture->losses) = (struct loss){
-			LOSS_WRAP,	CST_AMOUNT_UNKNOWN,
-			buffer->name,	-1,
-			piece.position, piece.slice ? piece.slice->is.tid : 0
-		};
+		add_loss(reader, LOSS_WRAP, buffer, &piece, piece.position);
+	if (piece.cut_after)
+		add_loss(reader, LOSS_COLLISION, buffer, &piece, piece.position + piece.bytes);
 	*vec_push(&buffer->pieces) = piece;
 }
 
 /* A buffer is a CPU's or a thread's; in a file that cst wrote, both. */
-static bool is_of(const struct perf_record *run, const struct perf_auxtrace *aux)
+static bool is_of(const struct hardware_run *run, const struct perf_auxtrace *aux)
 {
 	bool any_thread = aux->cpu != NOBODY && run->origin.time_ns;
 
-	return run->header.type == PERF_RECORD_AUX &&
-	       (aux->cpu == NOBODY || run->origin.cpu == aux->cpu) &&
+	return (aux->cpu == NOBODY || run->origin.cpu == aux->cpu) &&
 	       (any_thread || aux->tid == NOBODY || run->origin.tid == aux->tid);
 }
 
-static void read_auxtrace(struct reader *reader,
-			  const struct perf_record *record)
+/* Returns whether @run lies in @chunk. In a snapshot, its record tells where it ends. */
+static bool take_run(struct perf_trace *reader, const struct chunk *chunk, const struct hardware_run *run)
 {
-	struct capture *capture = reader->perf->capture;
-	struct perf_auxtrace aux = {};
-	uint64_t offset, bytes, flags;
-	bool found = false;
+	bool overwrites = run->flags & PERF_AUX_FLAG_OVERWRITE;
+	uint64_t bytes = overwrites ? MIN(run->bytes, chunk->trace.bytes) : run->bytes;
+	uint64_t offset = run->offset - (overwrites ? bytes : 0) - chunk->aux.offset;
 
-	memcpy(&aux.bytes, record->body,
-	       MIN(record->bytes, sizeof(aux) - sizeof(aux.header)));
-	vec_for_each(run, &reader->perf->records) {
-		if (!is_of(run, &aux))
-			continue;
-		bytes = perf_field(run, 8, 8);
-		flags = perf_field(run, 16, 8);
-		/* In a snapshot, the record tells where the run ends. */
-		if (flags & PERF_AUX_FLAG_OVERWRITE)
-			bytes = MIN(bytes, record->trace.bytes);
-		offset = perf_field(run, 0, 8) -
-			 (flags & PERF_AUX_FLAG_OVERWRITE ? bytes : 0) -
-			 aux.offset;
-		if (!bytes || offset >= record->trace.bytes)
-			continue;
-		found = true;
-		add_piece(reader, &aux,
-			  (struct piece){
-				  record->trace.data + offset,
-				  MIN(bytes, record->trace.bytes - offset),
-				  aux.offset + offset,
-				  slice_of(capture, &run->origin) },
-			  flags);
-	}
-	if (!found && record->trace.bytes)
-		add_piece(reader, &aux,
-			  (struct piece){ record->trace.data,
-					  record->trace.bytes, aux.offset },
-			  0);
+	if (!is_of(run, &chunk->aux) || offset >= chunk->trace.bytes)
+		return false;
+	add_piece(reader, &chunk->aux,
+		  (struct piece){ chunk->trace.data + offset, MIN(bytes, chunk->trace.bytes - offset),
+				  chunk->aux.offset + offset, slice_of(reader->capture, &run->origin) },
+		  run->flags);
+	return true;
 }
 
-static int read_all(struct reader *reader)
+static void read_chunk(struct perf_trace *reader, const struct chunk *chunk)
 {
-	const struct perf_file *perf = reader->perf;
-	const char *path = perf->capture->path;
+	size_t i = vec_search(run, &reader->runs, run->offset < chunk->aux.offset);
+	bool found = false;
+
+	for (; i < reader->runs.count && (reader->runs.items[i].offset - chunk->aux.offset) / 2 < chunk->trace.bytes; i++)
+		found |= take_run(reader, chunk, &reader->runs.items[i]);
+	if (!found)
+		add_piece(reader, &chunk->aux,
+			  (struct piece){ chunk->trace.data, chunk->trace.bytes, chunk->aux.offset }, 0);
+}
+
+struct perf_trace *perf_trace_new(struct capture *capture)
+{
+	struct perf_trace *reader = allocate(struct perf_trace);
+
+	reader->capture = capture;
+	return reader;
+}
+
+/* A TRBE that finds no room at all reports a run of no bytes. */
+static void read_run(struct perf_trace *reader, const struct perf_record *record)
+{
+	struct hardware_run run = { perf_field(record, 0, 8), perf_field(record, 8, 8), perf_field(record, 16, 8),
+				    record->origin, reader->runs.count };
+
+	if (run.bytes)
+		*vec_push(&reader->runs) = run;
+	else if (run.flags & (PERF_AUX_FLAG_TRUNCATED | AUX_FLAG_COLLISION))
+		*vec_push(&reader->capture->losses) = (struct loss){ LOSS_COLLISION, CST_AMOUNT_UNKNOWN, "the AUX buffer", -1,
+			run.offset, run.origin.tid == NOBODY ? 0 : run.origin.tid };
+}
+
+void perf_trace_take(struct perf_trace *reader, const struct perf_record *record)
+{
+	struct chunk *chunk;
+
+	if (record->header.type == RECORD_AUXTRACE_INFO && perf_field(record, 0, 4) == AUXTRACE_CS_ETM)
+		reader->has_bad_metadata |= !read_metadata(reader, record);
+	if (record->header.type == RECORD_HARDWARE_ID)
+		read_hardware_id(reader, record);
+	if (record->header.type == PERF_RECORD_AUX)
+		read_run(reader, record);
+	if (record->header.type != RECORD_AUXTRACE || !record->trace.bytes)
+		return;
+	chunk = vec_push(&reader->chunks);
+	memcpy(&chunk->aux.bytes, record->body, MIN(record->bytes, sizeof(chunk->aux) - sizeof(chunk->aux.header)));
+	chunk->trace = record->trace;
+}
+
+static int compare_runs(const void *a, const void *b)
+{
+	const struct hardware_run *left = a, *right = b;
+
+	return COMPARE(left->offset, right->offset) ?: COMPARE(left->number, right->number);
+}
+
+int perf_trace_finish(struct perf_trace *reader)
+{
+	struct capture *capture = reader->capture;
 	uint64_t announced = 0;
 
-	vec_for_each(record, &perf->records) {
-		if (record->header.type == RECORD_AUXTRACE_INFO &&
-		    perf_field(record, 0, 4) == AUXTRACE_CS_ETM &&
-		    !read_metadata(reader, record))
-			return fail("%s: the description of its trace units is damaged, or of an unknown kind",
-				    path);
-		if (record->header.type == RECORD_HARDWARE_ID)
-			read_hardware_id(reader, record);
-		if (record->header.type == PERF_RECORD_AUX)
-			announced += perf_field(record, 8, 8);
-	}
+	if (reader->has_bad_metadata)
+		return fail("%s: the description of its trace units is damaged, or of an unknown kind", capture->path);
 	if (!reader->cpus.count)
-		return fail("%s has no CoreSight trace; that takes \"perf record -e cs_etm//\"",
-			    path);
-	vec_for_each(record, &perf->records) {
-		if (record->header.type == RECORD_AUXTRACE)
-			read_auxtrace(reader, record);
+		return fail("%s has no CoreSight trace; that takes \"perf record -e cs_etm//\"", capture->path);
+	vec_sort(&reader->runs, compare_runs);
+	vec_for_each(chunk, &reader->chunks) {
+		read_chunk(reader, chunk);
+		/* The kernel maps many pages around each one that is looked at. */
+		if (!((chunk - reader->chunks.items + 1) % CHUNKS_IN_MEMORY))
+			forget_pages(capture->files.items);
 		if (reader->queues.count * reader->cpus.count > MAX_SOURCES)
-			return fail("%s: the limit for its buffers times its CPUs is %d",
-				    path, MAX_SOURCES);
+			return fail("%s: the limit for its buffers times its CPUs is %d", capture->path, MAX_SOURCES);
 	}
+	vec_for_each(run, &reader->runs)
+		announced += run->bytes;
 	if (!reader->queues.count && announced)
-		*vec_push(&perf->capture->losses) =
-			(struct loss){ LOSS_NOT_SAVED, announced,
-				       .trace_id = -1 };
+		*vec_push(&capture->losses) = (struct loss){ LOSS_NOT_SAVED, announced, .trace_id = -1 };
 	return 0;
 }
 
-int perf_read_trace(const struct perf_file *perf)
+void perf_trace_free(struct perf_trace *reader)
 {
-	struct reader reader = { perf };
-	int ret = read_all(&reader);
-
-	release(reader.cpus.items);
-	release(reader.queues.items);
-	return ret;
+	release(reader->cpus.items);
+	release(reader->runs.items);
+	release(reader->chunks.items);
+	release(reader->queues.items);
+	release(reader);
 }

@@ -1,223 +1,286 @@
 // SPDX-License-Identifier: MIT
+/*
+ * Which way a dump is framed. Each reading is tried on the dump's beginning, and costs about as many
+ * bytes as it takes to write the dump down in that way: its streams compressed, and a price for all
+ * that a formatter or a source would not have sent. Trace repeats itself, and a wrong reading
+ * spoils that. Where the dump is too short to repeat, the prices decide.
+ */
 #include <zlib.h>
 
 #include "raw-framing.h"
 #include "open.h"
 
-DEFINE_DROP(cst_deformatter_free)
-
-#define DSTREAM (FRAMING_PORT + 1)
-/* Frames that are read out of step by an odd number of bytes name one ID after another. */
-#define COST_PER_ID	      24
-#define MIN_EXPLAINED_PERCENT 60
-#define HEAD_BYTES	      (64 << 10)
-/* Of each stream; enough to hold a sync point. */
-#define KEPT_BYTES     (256 << 10)
+#define HEAD_BYTES     (64 << 10)
 #define MIN_HEAD_BYTES 128
 
-const char *const framing_names[] = { "none", "frames", "tpiu", "dstream",
-				      NULL };
+/* The prices. Data that is read as frames names one ID after another. */
+#define COST_PER_ID	   4
+#define COST_OF_STRANGE_ID 12
+#define COST_PER_FLAW	   3
+#define COST_OF_NO_TRACE   24
+/* A wrong reading seldom leaves one whole. */
+#define WORTH_OF_SYNC 6
+/* Most dumps begin or end with a whole frame. */
+#define COST_OF_ODD_START 6
+/* Two readings that differ by no more are about as good. */
+#define MARGIN 2
 
-static void keep(unsigned int trace_id, const uint8_t *data, size_t bytes,
-		 void *streams)
-{
-	struct bytes *stream = &((struct raw_streams *)streams)->by_id[trace_id];
+#define LAST_TRACE_ID 0x6f
+/* The formatter's own: the end of a flush, and a trigger. */
+#define ID_FLUSH   0x7b
+#define ID_TRIGGER 0x7d
 
-	bytes_append(stream, data, MIN(bytes, KEPT_BYTES - stream->count));
-}
+static const uint8_t port_sync[] = { 0xff, 0xff, 0xff, 0x7f };
 
-void raw_lay_out(struct buffer *buffer, const struct mapped *file,
-		 struct raw_layout layout)
-{
-	size_t offset = MIN(layout.offset, file->bytes);
-
-	buffer->framing = MIN(layout.framing, FRAMING_PORT);
-	buffer_fill(buffer,
-		    &(struct mapped){ file->data + offset, file->bytes - offset },
-		    layout.framing == DSTREAM);
-}
-
-void raw_split(struct raw_streams *streams, const struct mapped *file,
-	       struct raw_layout layout)
-{
-	struct cst_deformatter *frames =
-		owned_by(cst_deformatter_free,
-			 cst_deformatter_new(layout.framing >= FRAMING_PORT ?
-						     CST_FRAMES_FROM_PORT :
-						     0,
-					     keep, streams));
-	struct buffer buffer = {};
-	size_t at, bytes;
-
-	*streams = (struct raw_streams){};
-	raw_lay_out(&buffer, file, layout);
-	vec_for_each(piece, &buffer.pieces) {
-		for (at = 0; at < piece->bytes; at += bytes) {
-			bytes = MIN(piece->bytes - at, FORGET_BYTES);
-			if (layout.framing == FRAMING_NONE)
-				keep(0, piece->data + at, bytes, streams);
-			else
-				cst_deformatter_feed(frames, piece->data + at,
-						     bytes);
-			if ((piece->position + at) % FORGET_BYTES + bytes >=
-			    FORGET_BYTES)
-				forget_pages(file);
-		}
-	}
-	release_by(cst_deformatter_free, frames);
-	release(buffer.pieces.items);
-}
-
-void raw_streams_release(struct raw_streams *streams)
-{
-	unsigned int id;
-
-	for (id = 0; id < NR_TRACE_IDS; id++)
-		release(streams->by_id[id].items);
-}
-
-bool raw_has_sync(enum protocol protocol, const struct bytes *stream)
-{
-	return stream->count && find_sync(protocol, stream->items,
-					  stream->count) < stream->count;
-}
-
-struct verdict {
-	/* The bytes of the streams that are plausibly trace, less a price for each stream. */
-	int64_t explained;
-	/* Their size when compressed. Trace repeats itself, and a wrong reading spoils that. */
-	int64_t disorder;
+struct reading {
+	struct raw_layout layout;
+	int64_t cost;
+	/* The bytes in streams that look like trace, and in all streams. */
+	size_t plausible_bytes;
+	size_t bytes;
+	/* Readings that give the same streams are one. */
+	uLong checksum;
 };
 
-static uLong compressed_bytes(const struct bytes *stream)
+/* Less the bytes that zlib needs for nothing at all. */
+static int64_t compressed_bytes(const struct bytes *stream)
 {
 	uLong bytes = compressBound(stream->count);
 	Bytef *scratch = owned(malloc(bytes));
 
-	compress(scratch, &bytes, stream->items, stream->count);
+	if (compress(scratch, &bytes, stream->items, stream->count) != Z_OK)
+		out_of_memory();
 	release(scratch);
-	return bytes;
+	return (int64_t)bytes - 8;
 }
 
-static void count_damage(const struct element *element, void *count)
+static bool is_plausible(const struct bytes *stream, enum protocol protocol)
 {
-	*(unsigned int *)count += element->type == ELEMENT_BAD_TRACE;
+	if (protocol == PROTOCOL_ITM && !raw_itm_faults(stream))
+		return true;
+	return raw_has_sync(PROTOCOL_ETM3, stream) ||
+	       raw_has_sync(PROTOCOL_STM, stream) || raw_is_itm(stream);
 }
 
-/* A dump may begin and end inside a packet. */
-static bool is_plain_itm(const struct mapped *head)
+static void add_stream(struct reading *reading, const struct bytes *stream,
+		       enum protocol protocol)
 {
-	unsigned int count = 0;
+	bool plausible = is_plausible(stream, protocol);
 
-	itm_run(head->data, head->bytes, count_damage, NULL, &count);
-	return count <= 2;
+	reading->cost += compressed_bytes(stream) +
+			 (plausible ? COST_PER_ID : COST_OF_STRANGE_ID);
+	if (raw_has_sync(PROTOCOL_ETM3, stream))
+		reading->cost -= WORTH_OF_SYNC;
+	if (protocol == PROTOCOL_ITM && !raw_has_isync(stream))
+		reading->cost += (int64_t)raw_itm_faults(stream) * COST_PER_FLAW;
+	reading->plausible_bytes += plausible ? stream->count : 0;
+	reading->bytes += stream->count;
+	reading->checksum =
+		crc32(reading->checksum, stream->items, stream->count);
 }
 
-/* A Cortex-M sends its ITM beside its ETM, often with no sync. */
-static struct verdict judge(const struct mapped *file, struct raw_layout layout,
-			    enum protocol protocol)
-{
-	struct verdict verdict = {};
-	struct raw_streams streams;
-	const struct bytes *stream;
+/* The bytes that the deformatter drops. They are free only where a formatter would send them. */
+struct dropped {
+	/* -1 until a frame has named one. */
+	int id;
+	struct bytes leading;
+	size_t flaws;
+};
 
-	raw_split(&streams, file, layout);
-	for (stream = streams.by_id; stream < streams.by_id + NR_TRACE_IDS;
-	     stream++) {
-		if (!stream->count)
-			continue;
-		/* With no sync to look for, the number of IDs is all that speaks. */
-		verdict.explained -= protocol == PROTOCOL_ITM ?
-					     (int64_t)file->bytes / 32 :
-					     COST_PER_ID;
-		verdict.disorder += (int64_t)compressed_bytes(stream);
-		if (protocol == PROTOCOL_ITM ||
-		    raw_has_sync(PROTOCOL_ETM3, stream) ||
-		    raw_has_sync(PROTOCOL_STM, stream) ||
-		    (stream->count > file->bytes / 8 &&
-		     is_plain_itm(
-			     &(struct mapped){ stream->items, stream->count })))
-			verdict.explained += (int64_t)stream->count;
+static void drop_byte(struct dropped *dropped, uint8_t byte)
+{
+	if (dropped->id < 0)
+		*vec_push(&dropped->leading) = byte;
+	else if (!dropped->id ||
+		 (dropped->id > LAST_TRACE_ID && dropped->id != ID_TRIGGER))
+		dropped->flaws += byte != 0;
+}
+
+static void inspect_frame(struct dropped *dropped, const uint8_t *frame)
+{
+	unsigned int at, flags = frame[FRAME_BYTES - 1];
+	bool late;
+	int id;
+
+	for (at = 0; at < FRAME_BYTES; at += 2, flags >>= 1) {
+		id = frame[at] >> 1;
+		late = (frame[at] & 1) && (flags & 1);
+		if (late && at + 2 < FRAME_BYTES)
+			drop_byte(dropped, frame[at + 1]);
+		if (frame[at] & 1) {
+			/* A frame may begin by repeating the ID. */
+			dropped->flaws += (at && id && id == dropped->id) ||
+					  (id > LAST_TRACE_ID &&
+					   id != ID_FLUSH && id != ID_TRIGGER);
+			dropped->id = id;
+		} else {
+			drop_byte(dropped, frame[at] | (flags & 1));
+		}
+		if (!late && at + 2 < FRAME_BYTES)
+			drop_byte(dropped, frame[at + 1]);
 	}
-	raw_streams_release(&streams);
-	return verdict;
 }
 
-/* Frames cannot hold a port's sync, as 0xff in an even place is no ID. */
+static int64_t cost_of_dropped(const struct mapped *head, size_t offset)
+{
+	struct dropped dropped = { -1 };
+	int64_t cost;
+	size_t at;
+
+	bytes_append(&dropped.leading, head->data, MIN(offset, head->bytes));
+	for (at = offset; at + FRAME_BYTES <= head->bytes; at += FRAME_BYTES)
+		if (memcmp(head->data + at, WRAP_MARK, FRAME_BYTES) != 0)
+			inspect_frame(&dropped, head->data + at);
+	if (at < head->bytes)
+		bytes_append(&dropped.leading, head->data + at,
+			     head->bytes - at);
+	cost = (int64_t)dropped.flaws * COST_PER_FLAW +
+	       (dropped.leading.count ? compressed_bytes(&dropped.leading) : 0);
+	release(dropped.leading.items);
+	return cost;
+}
+
+static struct reading try_reading(const struct mapped *head,
+				  struct raw_layout layout,
+				  enum protocol protocol)
+{
+	struct reading reading = { layout };
+	struct raw_streams streams;
+	unsigned int id;
+
+	raw_split(&streams, head, layout);
+	for (id = 0; id < NR_TRACE_IDS; id++)
+		if (streams.by_id[id].count)
+			add_stream(&reading, &streams.by_id[id], protocol);
+	raw_streams_release(&streams);
+	if (layout.framing == FRAMING_MEMORY)
+		reading.cost += cost_of_dropped(head, layout.offset);
+	if (!reading.plausible_bytes)
+		reading.cost += COST_OF_NO_TRACE;
+	return reading;
+}
+
+/* Linux's mark of a wrapped buffer is made of a port's syncs, but always of four. */
+static bool has_port_sync(const struct mapped *head)
+{
+	const uint8_t *at = head->data, *end = at + head->bytes;
+
+	while ((at = memmem(at, end - at, port_sync, sizeof(port_sync)))) {
+		if (end - at < FRAME_BYTES ||
+		    memcmp(at, WRAP_MARK, FRAME_BYTES) != 0 ||
+		    (end - at >= FRAME_BYTES + 2 && at[FRAME_BYTES] == 0xff))
+			return true;
+		at += FRAME_BYTES;
+	}
+	return false;
+}
+
+/* Frames cannot hold a port's sync, but a bare stream can by chance. */
 static bool find_port(const struct mapped *head, enum protocol protocol,
 		      struct raw_layout *layout)
 {
-	static const uint8_t fsync[] = { 0xff, 0xff, 0xff, 0x7f };
-	struct raw_layout port = { FRAMING_PORT }, probe = { DSTREAM };
-	struct verdict plain, stripped;
+	struct reading plain, stripped, *best = &plain;
 
-	if (!memmem(head->data, head->bytes, fsync, sizeof(fsync)))
+	if (!has_port_sync(head))
 		return false;
-	plain = judge(head, port, protocol);
-	stripped = judge(head, probe, protocol);
-	*layout = stripped.explained > plain.explained ? probe : port;
-	/* An idle port sends little but syncs, so any share will do. */
-	return MAX(plain.explained, stripped.explained) > 0;
+	plain = try_reading(head, (struct raw_layout){ FRAMING_PORT }, protocol);
+	stripped = try_reading(head, (struct raw_layout){ DSTREAM }, protocol);
+	if (stripped.cost < plain.cost &&
+	    stripped.plausible_bytes * 2 > plain.plausible_bytes)
+		best = &stripped;
+	*layout = best->layout;
+	return best->plausible_bytes * 4 > best->bytes * 3 &&
+	       best->cost <
+		       try_reading(head, (struct raw_layout){}, protocol).cost +
+			       COST_OF_NO_TRACE;
 }
 
-/*
- * Out of step by an even number of bytes, frames still give the right IDs, and
- * only their disorder tells. Most dumps begin or end with a whole frame.
- */
-static bool find_frames(const struct mapped *head, size_t tail,
-			enum protocol protocol, struct raw_layout *layout)
+static int compare_costs(const void *a, const void *b)
 {
-	struct verdict verdicts[FRAME_BYTES];
-	size_t offset, best = 0;
+	const struct reading *left = a, *right = b;
 
-	for (offset = 0; offset < FRAME_BYTES; offset++) {
-		verdicts[offset] =
-			judge(head,
-			      (struct raw_layout){ FRAMING_MEMORY, offset },
-			      protocol);
-		if (offset && offset != tail)
-			verdicts[offset].disorder += 2L * FRAME_BYTES;
-		if (verdicts[offset].explained > verdicts[best].explained)
-			best = offset;
-	}
-	for (offset = best % 2; offset < FRAME_BYTES; offset += 2)
-		if (verdicts[offset].disorder < verdicts[best].disorder)
-			best = offset;
-	/* Out of step, an idle port's padding passes for trace, but in far worse order. */
-	if (verdicts->explained > 0 &&
-	    verdicts->disorder * 2 < verdicts[best].disorder)
-		best = 0;
-	*layout = (struct raw_layout){ FRAMING_MEMORY, best };
-	/* Frames may begin like a stream by chance. */
-	if (protocol != PROTOCOL_ITM &&
-	    !find_sync(protocol ?: PROTOCOL_ETM4, head->data, head->bytes) &&
-	    judge(head, (struct raw_layout){}, protocol).disorder <=
-		    verdicts[best].disorder)
-		return false;
-	return verdicts[best].explained * 100 >
-	       (int64_t)head->bytes * MIN_EXPLAINED_PERCENT;
+	return COMPARE(left->cost, right->cost)				    ?:
+		       COMPARE(left->layout.framing, right->layout.framing) ?:
+		       COMPARE(left->layout.offset, right->layout.offset);
 }
 
-/* Stale RAM may follow the trace, so less and less of the beginning is tried. */
-struct raw_layout raw_find_layout(const struct mapped *file,
-				  const struct input_options *options)
+/* Fills @readings, the best first, and returns their number. */
+static size_t rank_readings(const struct mapped *head, size_t tail,
+			    const struct input_options *options,
+			    struct reading readings[FRAME_BYTES + 1])
+{
+	size_t offset, count = 0;
+
+	for (offset = 0; offset < FRAME_BYTES; offset++, count++) {
+		readings[count] = try_reading(head,
+					      (struct raw_layout){
+						      FRAMING_MEMORY, offset },
+					      options->protocol);
+		readings[count].cost +=
+			offset && offset != tail ? COST_OF_ODD_START : 0;
+	}
+	if (!options->framing)
+		readings[count++] = try_reading(head, (struct raw_layout){},
+						options->protocol);
+	sort(readings, count, sizeof(*readings), compare_costs);
+	return count;
+}
+
+/* Stale RAM may follow the frames, so less and less of the beginning is tried. */
+static bool find_before_stale(struct mapped head, size_t tail,
+			      const struct input_options *options,
+			      struct raw_layout *layout)
+{
+	struct reading readings[FRAME_BYTES + 1];
+
+	for (head.bytes /= 2; head.bytes >= MIN_HEAD_BYTES; head.bytes /= 2) {
+		rank_readings(&head, tail, options, readings);
+		if (readings->layout.framing &&
+		    readings->plausible_bytes * 4 > readings->bytes * 3) {
+			*layout = readings->layout;
+			return true;
+		}
+	}
+	return false;
+}
+
+static int check_rivals(const char *path, const struct reading *best,
+			size_t count)
+{
+	const struct reading *rival;
+
+	for (rival = best + 1;
+	     rival < best + count && rival->cost <= best->cost + MARGIN;
+	     rival++) {
+		if (rival->checksum == best->checksum || !rival->plausible_bytes)
+			continue;
+		if (rival->layout.framing != best->layout.framing)
+			return fail("%s reads about as well with frames as without; say which with --framing frames or --framing none",
+				    path);
+		return fail("%s reads about as well with frames from byte %zu as from byte %zu; say which with --skip %zu or --skip %zu",
+			    path, best->layout.offset, rival->layout.offset,
+			    best->layout.offset, rival->layout.offset);
+	}
+	return 0;
+}
+
+int raw_find_layout(const char *path, const struct mapped *file,
+		    const struct input_options *options,
+		    struct raw_layout *layout)
 {
 	struct mapped head = { file->data, MIN(file->bytes, HEAD_BYTES) };
-	struct raw_layout layout = { options->framing - 1 }, first = {};
-	enum protocol protocol = options->protocol;
+	struct reading readings[FRAME_BYTES + 1];
+	size_t count, tail = file->bytes % FRAME_BYTES;
 
-	if (options->framing && layout.framing != FRAMING_MEMORY)
-		return layout;
-	if (!options->framing && find_port(&head, protocol, &layout))
-		return layout;
-	if (!options->framing && protocol == PROTOCOL_ITM && is_plain_itm(&head))
-		return first;
-	do {
-		if (find_frames(&head, file->bytes % FRAME_BYTES, protocol,
-				&layout))
-			return layout;
-		first = first.framing ? first : layout;
-		head.bytes /= 2;
-	} while (head.bytes >= MIN_HEAD_BYTES);
-	return options->framing ? first : (struct raw_layout){};
+	*layout = (struct raw_layout){ options->framing ? options->framing - 1 :
+							  FRAMING_MEMORY,
+				       options->skip ? options->skip - 1 : 0 };
+	if (options->skip || layout->framing != FRAMING_MEMORY || !file->bytes ||
+	    (!options->framing && find_port(&head, options->protocol, layout)))
+		return 0;
+	count = rank_readings(&head, tail, options, readings);
+	*layout = readings->layout;
+	if (!layout->framing && find_before_stale(head, tail, options, layout))
+		return 0;
+	return check_rivals(path, readings, count);
 }

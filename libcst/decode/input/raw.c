@@ -4,6 +4,7 @@
 
 #include "raw-framing.h"
 #include "readers.h"
+#include "text-dump.h"
 
 /* The protocols whose sync points tell them from the others. */
 static enum protocol protocol_shown(const struct bytes *stream)
@@ -17,70 +18,8 @@ static enum protocol protocol_shown(const struct bytes *stream)
 						    PROTOCOL_UNKNOWN;
 }
 
-/* Those of common cores. Options that change the packets take --reg. */
-static void add_usual_regs(struct source *source)
-{
-	static const struct {
-		enum protocol protocol;
-		/* The core's profile, or "" for any. */
-		const char *profile;
-		struct reg regs[4];
-	} usual[] = {
-		{ PROTOCOL_ETM4,
-		  "-M",
-		  { { "TRCIDR0", 0x280006e1 },
-		    { "TRCIDR1", 0x4100f454 },
-		    { "TRCIDR2", 4 },
-		    { "TRCCONFIGR", 1 } } },
-		{ PROTOCOL_ETM4,
-		  "",
-		  { { "TRCIDR0", 0x28000ea1 },
-		    { "TRCIDR1", 0x4100f403 },
-		    { "TRCIDR2", 0x488 },
-		    { "TRCCONFIGR", 1 } } },
-		{ PROTOCOL_ETE,
-		  "",
-		  { { "TRCIDR0", 0x2801cea1 },
-		    { "TRCIDR1", 0x4100fff0 },
-		    { "TRCIDR2", 0xd0001088 },
-		    { "TRCCONFIGR", 1 } } },
-		{ PROTOCOL_PTM,
-		  "",
-		  { { "ETMIDR", 0x411cf312 },
-		    { "ETMCCER", 0x34c01ac2 },
-		    { "ETMCR" } } },
-		{ PROTOCOL_ETM3,
-		  "-M",
-		  { { "ETMIDR", 0x4114f242 },
-		    { "ETMCCER", 0x18800 },
-		    { "ETMCR" } } },
-		{ PROTOCOL_ETM3,
-		  "-R",
-		  { { "ETMIDR", 0x4104f230 },
-		    { "ETMCCER", 0x9ba },
-		    { "ETMCR" } } },
-		{ PROTOCOL_ETM3,
-		  "",
-		  { { "ETMIDR", 0x410cf250 },
-		    { "ETMCCER", 0x344008f2 },
-		    { "ETMCR" } } },
-	};
-	size_t i, j;
-
-	for (i = 0; i < ARRAY_SIZE(usual); i++)
-		if (usual[i].protocol == source->protocol &&
-		    strcasestr(source->core, usual[i].profile))
-			for (j = 0; j < ARRAY_SIZE(usual[i].regs) &&
-				    usual[i].regs[j].name;
-			     j++)
-				if (!source_reg(source, usual[i].regs[j].name))
-					source_add_reg(source,
-						       usual[i].regs[j].name,
-						       usual[i].regs[j].value);
-}
-
 static void add_source(struct capture *capture, const struct buffer *buffer,
-		       unsigned int trace_id, enum protocol protocol)
+		       unsigned int trace_id, enum protocol protocol, const struct bytes *stream)
 {
 	char *name = format("id-0x%02x", trace_id);
 	struct source *source = capture_add_source(capture, name);
@@ -92,11 +31,33 @@ static void add_source(struct capture *capture, const struct buffer *buffer,
 	source->core = copy_text(capture->options->core ?: "");
 	vec_for_each(reg, &capture->options->regs)
 		source_add_reg(source, reg->name, reg->value);
-	add_usual_regs(source);
+	raw_guess_regs(source, stream);
+}
+
+/*
+ * A Cortex-M sends its ITM and its ETM through one pin, and the syncs of ITM and ETMv3 are alike.
+ * So the protocol that the user names need not be that of every ID.
+ */
+static enum protocol protocol_of(const struct input_options *options, const struct raw_streams *streams,
+				 unsigned int id)
+{
+	const struct bytes *stream = &streams->by_id[id];
+	enum protocol wanted = options->protocol;
+
+	if (!stream->count || (id && options->trace_id && id != options->trace_id))
+		return PROTOCOL_UNKNOWN;
+	if (!id || options->trace_id)
+		return wanted ?: protocol_shown(stream);
+	if (wanted == PROTOCOL_ITM)
+		return raw_has_isync(stream) || protocol_shown(stream) ? PROTOCOL_UNKNOWN : wanted;
+	if (strcasestr(options->core ?: "", "-M") && !raw_has_isync(stream) && !protocol_shown(stream) && raw_is_itm(stream))
+		return PROTOCOL_ITM;
+	wanted = wanted ?: protocol_shown(stream);
+	return wanted && raw_has_sync(wanted, stream) ? wanted : PROTOCOL_UNKNOWN;
 }
 
 static int add_sources(struct capture *capture, const struct buffer *buffer,
-		       const struct mapped *file, struct raw_layout layout)
+		       const struct mapped *file)
 {
 	const struct input_options *options = capture->options;
 	bool ambiguous = false;
@@ -104,19 +65,13 @@ static int add_sources(struct capture *capture, const struct buffer *buffer,
 	struct raw_streams trial;
 	unsigned int id;
 
-	raw_split(&trial, file, layout);
+	raw_split_buffer(&trial, buffer, file);
 	for (id = 0; id < NR_TRACE_IDS; id++) {
-		protocol = options->protocol ?: protocol_shown(&trial.by_id[id]);
-		if (id && options->trace_id && id != options->trace_id)
-			continue;
-		if (protocol &&
-		    (raw_has_sync(protocol, &trial.by_id[id]) ||
-		     (trial.by_id[id].count && (!id || options->trace_id))))
-			add_source(capture, buffer, id ?: options->trace_id,
-				   protocol);
+		protocol = protocol_of(options, &trial, id);
+		if (protocol)
+			add_source(capture, buffer, id ?: options->trace_id, protocol, &trial.by_id[id]);
 		else
-			ambiguous |=
-				raw_has_sync(PROTOCOL_ETM3, &trial.by_id[id]);
+			ambiguous |= raw_has_sync(PROTOCOL_ETM3, &trial.by_id[id]) || raw_is_itm(&trial.by_id[id]);
 	}
 	raw_streams_release(&trial);
 	if (capture->sources.count)
@@ -124,6 +79,8 @@ static int add_sources(struct capture *capture, const struct buffer *buffer,
 	if (ambiguous && !options->protocol)
 		return fail("%s is a raw dump of ETMv3, PTM or ITM, whose sync points are alike; say which with --protocol",
 			    capture->path);
+	if (is_text(file) && file->bytes)
+		return fail("%s is text, and has no rows of hexadecimal numbers", capture->path);
 	return fail("%s is no .cst capture, snapshot directory or perf.data, and as a raw dump it has no sync point; give its --protocol, --framing and --id",
 		    capture->path);
 }
@@ -170,27 +127,68 @@ static struct buffer *described_buffer(struct capture *capture,
 	return NULL;
 }
 
-int raw_read(struct capture *capture, const struct mapped *file)
+/* Dumps of several runs may have been joined, so the mark can come anywhere. */
+static void cut_at_wraps(struct capture *capture, struct buffer *buffer, const struct mapped *file)
 {
-	struct buffer *buffer = described_buffer(capture, file);
-	struct raw_layout layout;
+	const struct piece whole = *buffer->pieces.items;
+	size_t at;
 
+	for (at = 0; whole.bytes - at >= FRAME_BYTES; at += FRAME_BYTES) {
+		if (at % FORGET_BYTES == 0)
+			forget_pages(file);
+		if (memcmp(whole.data + at, WRAP_MARK, FRAME_BYTES) != 0 ||
+		    (at && !memcmp(whole.data + at - FRAME_BYTES, WRAP_MARK, FRAME_BYTES)))
+			continue;
+		*vec_push(&capture->losses) = (struct loss){ LOSS_WRAP, CST_AMOUNT_UNKNOWN, buffer->name, -1, at };
+		*vec_push(&buffer->seams) = (struct seam){ at, true };
+		if (!at)
+			continue;
+		vec_last(&buffer->pieces)->bytes = at - vec_last(&buffer->pieces)->position;
+		*vec_push(&buffer->pieces) = (struct piece){ whole.data + at, whole.bytes - at, at, .cut = true };
+	}
+}
+
+/* If *@file is a dump as text, it becomes the bytes. */
+static int read_as_bytes(struct capture *capture, const char *path, struct mapped *file)
+{
+	struct mapped dump;
+	int ret = text_dump_map(path, file, &dump);
+
+	if (ret > 0) {
+		*vec_push(&capture->files) = dump;
+		*file = dump;
+	}
+	return MIN(ret, 0);
+}
+
+int raw_read(struct capture *capture, const struct mapped *given)
+{
+	struct mapped file = *given;
+	struct raw_layout layout;
+	struct buffer *buffer;
+
+	if (read_as_bytes(capture, capture->path, &file))
+		return -1;
+	buffer = described_buffer(capture, &file);
 	if (buffer && buffer->framing != FRAMING_PORT)
 		return 0;
-	layout = raw_find_layout(file, capture->options);
+	if (raw_find_layout(capture->path, &file, capture->options, &layout))
+		return -1;
 	if (buffer) {
-		raw_lay_out(buffer, file, layout);
+		raw_lay_out(buffer, &file, layout);
 		return 0;
 	}
 	keep_only(capture, NULL);
 	buffer = capture_add_buffer(capture, basename((char *)capture->path));
-	raw_lay_out(buffer, file, layout);
-	if (add_sources(capture, buffer, file, layout))
+	raw_lay_out(buffer, &file, layout);
+	if (layout.framing == FRAMING_MEMORY && buffer->pieces.count)
+		cut_at_wraps(capture, buffer, &file);
+	if (add_sources(capture, buffer, &file))
 		return -1;
+	capture->is_bare = true;
 	if (!capture->options->framing)
 		note("%s is taken as a raw dump with --framing %s, from byte %zu",
-		     capture->path, framing_names[layout.framing],
-		     layout.offset);
+		     capture->path, framing_names[layout.framing], layout.offset);
 	return 0;
 }
 
@@ -207,6 +205,8 @@ int raw_attach(struct capture *capture, const char *path)
 		return fail("%s: %s", path,
 			    ret ? map_error(ret) : "it is empty");
 	*vec_push(&capture->files) = file;
+	if (read_as_bytes(capture, path, &file))
+		return -1;
 	raw_lay_out(capture->buffers.items[0], &file,
 		    (struct raw_layout){ capture->options->framing ?
 						 capture->options->framing - 1 :

@@ -19,6 +19,9 @@ int snapshot_read(struct capture *capture, const char *directory);
 bool is_perf_data(const struct mapped *file);
 int perf_data_read(struct capture *capture, const struct mapped *file);
 int raw_read(struct capture *capture, const struct mapped *file);
+/* raw-regs.c: the registers of a source in a dump; a first guess, and then by trial with the code. */
+void raw_guess_regs(struct source *source, const struct bytes *stream);
+void raw_settle_regs(struct capture *capture);
 /* Gives a recording that went to a port the dump of its receiver. */
 int raw_attach(struct capture *capture, const char *path);
 /* Also true of a file that is cut inside the magic, or empty, or whose magic is damaged. */

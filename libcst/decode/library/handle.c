@@ -99,12 +99,11 @@ static int open_input(void *argument)
 		capture->bus = bus_input_open(capture->path, &capture->hints);
 		return capture->bus ? 0 : -1;
 	}
+	capture->options.helper = &capture->helper;
 	capture->trace = capture_open_any(capture->path, &capture->options);
 	if (!capture->trace)
 		return -1;
 	capture->nr_given_losses = capture->trace->losses.count;
-	vec_for_each(source, &capture->trace->sources)
-		(*source)->helper = &capture->helper;
 	vec_for_each(image, &capture->trace->images) {
 		*vec_reach(&capture->symbols, (*image)->unnamed.index) =
 			&(*image)->unnamed;

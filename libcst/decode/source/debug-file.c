@@ -217,10 +217,10 @@ struct debug_file *debug_file_of(struct debug *debug,
 	*bias = 0;
 	if (!file->dwarf)
 		return NULL;
-	if (!kernel)
+	if (!kernel && !file->is_relocatable)
 		return file;
 	/* Each section of a module is placed by itself. */
-	return (part ? find_bias(file, function, bias) :
+	return (part || !kernel ? find_bias(file, function, bias) :
 		       find_kernel_bias(debug, file,
 					get_element(kernel, "parts", 0), bias)) ?
 		       file :

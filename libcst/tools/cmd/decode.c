@@ -6,6 +6,7 @@
 #include "reading.h"
 #include "open.h"
 #include "commands.h"
+#include "firmware.h"
 #include "print.h"
 
 static const char *protocol_of(const struct stream *stream)
@@ -110,6 +111,17 @@ static int list(struct listing *listing)
 	return flow_conclude(&listing->flow, listing->view != VIEW_PACKETS);
 }
 
+/* @view is a listing's, or the letter of another option. */
+static int show(struct listing *listing, int view, unsigned int port)
+{
+	if (view == 's')
+		return summarize(&listing->flow, listing->json);
+	if (view == 't')
+		return firmware_print_text(&listing->flow, port);
+	listing->view = view;
+	return list(listing);
+}
+
 static int run(int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -119,6 +131,8 @@ static int run(int argc, char **argv)
 		{ "calls", no_argument, NULL, VIEW_CALLS },
 		{ "lines", no_argument, NULL, VIEW_LINES },
 		{ "summary", no_argument, NULL, 's' },
+		{ "text", no_argument, NULL, 't' },
+		{ "port", required_argument, NULL, 'p' },
 		{ "json", no_argument, NULL, 'j' },
 		{ "depth", required_argument, NULL, 'd' },
 		{ "last", required_argument, NULL, 'l' },
@@ -127,7 +141,7 @@ static int run(int argc, char **argv)
 	};
 	struct reading reading = {};
 	struct listing listing = { .flow.selection = &reading.selection };
-	int option, view = VIEW_RANGES, ret = -1;
+	int option, view = VIEW_RANGES, port = -1, ret = -1;
 
 	while ((option = next_option_of(argc, argv, "h", options,
 					input_option_table,
@@ -137,6 +151,8 @@ static int run(int argc, char **argv)
 		else if (option == 'l')
 			listing.last =
 				option_number("--last", optarg, 1, UINT32_MAX);
+		else if (option == 'p')
+			port = (int)option_number("--port", optarg, 0, UINT16_MAX);
 		else if (option == 'd')
 			listing.depth =
 				option_number("--depth", optarg, 1, UINT32_MAX);
@@ -144,7 +160,7 @@ static int run(int argc, char **argv)
 			continue;
 		else if (view && view != option)
 			usage_error(
-				"choose one of --packets, --branches, --instructions, --lines, --calls and --summary");
+				"choose one of --packets, --branches, --instructions, --lines, --calls, --text and --summary");
 		else
 			view = option;
 	}
@@ -152,6 +168,10 @@ static int run(int argc, char **argv)
 	    (listing.last || selection_is_partial(&reading.selection)))
 		usage_error(
 			"--summary counts the whole input; \"cst report\" can take a part");
+	if (port >= 0 && view != 't')
+		usage_error("--port goes with --text");
+	if (view == 't' && (listing.last || listing.json))
+		usage_error("--text prints plain text, and all of it");
 	if (listing.depth && view != VIEW_CALLS)
 		usage_error("--depth goes with --calls");
 	if (view == VIEW_PACKETS && selection_needs_code(&reading.selection))
@@ -163,9 +183,7 @@ static int run(int argc, char **argv)
 	if (listing.flow.capture) {
 		if (listing.flow.capture->strobed)
 			note("%s", listing.flow.capture->partial);
-		listing.view = view == 's' ? VIEW_RANGES : view;
-		ret = view == 's' ? summarize(&listing.flow, listing.json) :
-				    list(&listing);
+		ret = show(&listing, view, MAX(port, 0));
 		ret = ret ?: capture_check_strict(listing.flow.capture);
 		flow_release(&listing.flow);
 		capture_free(listing.flow.capture);

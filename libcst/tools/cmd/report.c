@@ -3,6 +3,7 @@
 #include "report.h"
 #include "open.h"
 #include "commands.h"
+#include "firmware.h"
 #include "print.h"
 
 #define DEFAULT_ROWS  20
@@ -238,6 +239,7 @@ static int run(int argc, char **argv)
 		{ "json", no_argument, NULL, 'j' },
 		{ "paths", required_argument, NULL, 'p' },
 		{ "probe", required_argument, NULL, 'P' },
+		{ "samples", no_argument, NULL, 'S' },
 		{ "sort", required_argument, NULL, 's' },
 		{ "top", required_argument, NULL, 't' },
 		OPTION_HELP,
@@ -251,13 +253,15 @@ static int run(int argc, char **argv)
 		.nr_paths = DEFAULT_PATHS,
 	};
 	int option, ret = -1;
-	bool json = false;
+	bool json = false, samples = false;
 
 	while ((option = next_option_of(argc, argv, "h", options,
 					input_option_table,
 					selection_option_table)) != -1) {
 		if (option == 'j')
 			json = true;
+		else if (option == 'S')
+			samples = true;
 		else if (!report_option(&report, option))
 			reading_option(&reading, option, optarg);
 	}
@@ -266,8 +270,11 @@ static int run(int argc, char **argv)
 	report.flow.capture =
 		capture_open(capture_operand(argc, argv), &reading.input);
 	if (report.flow.capture) {
-		ret = report_on(&report, json) ?:
-			      capture_check_strict(report.flow.capture);
+		if (samples || firmware_has_only_itm(report.flow.capture))
+			ret = firmware_print_samples(&report.flow, report.nr_rows, json);
+		else
+			ret = report_on(&report, json);
+		ret = ret ?: capture_check_strict(report.flow.capture);
 		flow_release(&report.flow);
 		capture_free(report.flow.capture);
 	}

@@ -1,6 +1,7 @@
-INPUT is a .cst file, an Arm snapshot directory, a perf.data or a raw dump.
-  --image FILE      an ELF file with code, symbols or source lines; or a JIT's
-                    perf-PID.map or jit-PID.dump
+INPUT is a .cst file, an Arm snapshot directory, a perf.data or a raw dump,
+which may be hexadecimal text.
+  --image FILE      an ELF file with code, symbols or source lines; Intel HEX or
+                    S-records; or a JIT's perf-PID.map or jit-PID.dump
   --image FILE@ADDRESS
                     a file, ELF or not, whose first byte lay there
   --sysroot DIR     the board's root; debug files are found there by build ID.
@@ -16,6 +17,7 @@ INPUT is a .cst file, an Arm snapshot directory, a perf.data or a raw dump.
 For a raw dump, as far as cst cannot tell by itself:
   --protocol NAME   ETMv3, PTM, ETMv4, ETE, STM or ITM
   --framing KIND    none, frames, tpiu or dstream
+  --skip N          the bytes before the first frame
   --id N            the trace ID
   --core NAME       like Cortex-M4 or Cortex-R5; else one of the A profile
   --reg NAME=VALUE  a register that changes the packets, like ETMCR=0x1000
