@@ -51,6 +51,10 @@ linux_accepts_the_fragment()
 		coresight-modprobe
 		ls /sys/bus/coresight/devices >devices
 		try perf perf record -e cs_etm/@tmc_etr0/u -o perf.data -- cases tiny
+		try zipped perf record -z -e cs_etm/@tmc_etr0/u -o zipped.data -- cases tiny
+		try piped sh -c 'perf record -e cs_etm/@tmc_etr0/u -o - -- cases tiny >piped.data'
+		try kcore perf record --kcore -m ,1M -e cs_etm/@tmc_etr0/k -o kcore.data -- true
+		cp /usr/lib/cst/cases .
 		try held cst doctor
 	END
 	ended perf 0
@@ -61,3 +65,16 @@ linux_accepts_the_fragment()
 	has held.out 'add --take-over'
 }
 check "Linux's drivers trace with the fragment" linux_accepts_the_fragment
+
+reads_what_perf_wrote()
+{
+	local name
+
+	for name in zipped piped; do
+		ended $name 0
+		same "$(json '.functions[] | select(.name == "plain") | .calls' report $name.data --image cases)" 1
+	done
+	ended kcore 0
+	"$plain_cst" report kcore.data --top all | has /dev/stdin ' do_exit '
+}
+check "cst reads perf's compressed, piped and --kcore recordings" reads_what_perf_wrote

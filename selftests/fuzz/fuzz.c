@@ -103,6 +103,15 @@ static void read_jit(const uint8_t *data, size_t bytes)
 	capture_free(capture);
 }
 
+static void read_code(const uint8_t *data, size_t bytes)
+{
+	struct mapped file = { data, bytes };
+
+	image_free(is_hex_image(&file) ?
+			   image_from_hex("code", &file) :
+			   image_from_module("code", &file, 0, NULL, 0));
+}
+
 static const struct target targets[] = {
 	{ "cst",
 	  write_input,
@@ -116,6 +125,10 @@ static const struct target targets[] = {
 	    "export input --format snapshot --function leaf --call 1 -o out.d --threads 1" } },
 	{ "image", unpack_image },
 	{ "jit", read_jit },
+	{ "code", read_code },
+	{ "text",
+	  write_input,
+	  { "extract input --id 16", "bus report input --board c6678 --rows" } },
 	{ "snapshot",
 	  write_snapshot,
 	  { "report . --threads 1", "decode . --summary --threads 1" } },
@@ -143,7 +156,9 @@ static const struct target targets[] = {
 	{ "itm",
 	  write_input,
 	  { "decode input --protocol itm --framing none",
-	    "decode input --protocol itm --framing none --packets" } },
+	    "decode input --protocol itm --framing none --packets",
+	    "decode input --protocol itm --text",
+	    "report input --protocol itm" } },
 	/* The input is its own code. */
 	{ "etm",
 	  write_input,

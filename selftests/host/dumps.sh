@@ -28,20 +28,38 @@ gives_stream()
 		"$(awk -F '\t' -v name="$1" -v id="$2" '$1 == name && $4 == id { print $7; exit }' "$samples/EXPECTED.tsv")"
 }
 
+# Each is given only its protocol, and only where the manual says that it needs it.
+while IFS=$'\t' read -r sample _ file id protocol _; do
+	[[ $id == 0x* && $protocol != - && $sample != "${last:-}" ]] || continue
+	last=$sample options=()
+	[[ $protocol == @(ETMv4|STM) ]] || options=(--protocol "$protocol")
+	cp -f "$samples/$sample/$file" dump.bin
+	check "$sample/$file alone ${options[*]}" gives_stream "$sample" "$id" dump.bin "${options[@]}"
+done <"$samples/EXPECTED.tsv"
+
 while read -r sample file id options; do
-	cp "$samples/$sample/$file" dump.bin
+	cp -f "$samples/$sample/$file" dump.bin
 	# shellcheck disable=SC2086 # The options are words.
 	check "$sample/$file alone $options" gives_stream "$sample" "$id" dump.bin $options
 done <<-'END'
-	a55-test-tpiu tpiu.bin 0x01
 	a55-test-tpiu DSTREAM_0.bin 0x01
 	perf-pixel5-user perf.data 0x1e
 	perf-fvp-ete-small perf.data 0x10
-	juno_r1_1 cstrace.bin 0x15
-	stm_only cstraceitm.bin 0x20
-	TC2 cstrace.bin 0x10 --protocol etm3
-	stm32f105-swo trace.bin 0x02 --protocol ETMv3 --core Cortex-M3 --framing frames
+	stm32f105-swo trace.bin 0x02 --protocol ETMv3 --core Cortex-M3
 END
+
+# reads_as_described SAMPLE FILE ID OPTION...: the packets are those that the true registers give.
+reads_as_described()
+{
+	cp -f "$samples/$1/$2" dump.bin
+	cmp <("$cst" decode --packets dump.bin --id "$3" "${@:4}" | grep "^$3") \
+		<("$cst" decode --packets "$samples/$1" | grep "^$3")
+}
+check "an ETMv3's cycle counts are recognised" reads_as_described TC2 cstrace.bin 0x10 --protocol etm3
+check "and a PTM's" reads_as_described TC2 cstrace.bin 0x13 --protocol ptm
+check "with the wrong registers, a PTM's invalid packets are a loss" \
+	same "$(json '[.losses[].cause] | unique[]' decode --summary dump.bin --protocol ptm --id 0x13 --reg ETMCR=0)" bad_trace
+check "and no cycle counts are imagined" reads_as_described am243x-freertos trace.bin 0x10 --protocol etm3 --core Cortex-R5
 
 starts_anywhere()
 {

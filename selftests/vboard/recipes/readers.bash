@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Programs that judge cst's exports, in versions that Debian 12 lacks.
+# Programs that judge cst's exports, and OpenCSD, in versions that Debian 12 lacks.
 
 build_lcov() {
 	use_suite trixie
@@ -20,4 +20,14 @@ build_perfetto() {
 
 setup_perfetto() {
 	stage perfetto '' build_perfetto
+}
+
+# The newest OpenCSD that Debian has, for this machine, with the C and C++ libraries that it needs.
+build_opencsd() {
+	use_suite trixie
+	fetch_into opencsd {libopencsd-dev,libopencsd1,libc6,libstdc++6,libgcc-s1}:"$(dpkg --print-architecture)"
+}
+
+setup_opencsd() {
+	echo "$(stage opencsd '' build_opencsd)/opencsd/usr"
 }
