@@ -57,7 +57,9 @@ def compressed(records, kind):
 
 def file(data, build_ids=b""):
     start = 104 + len(ATTR) + 16
-    header = struct.pack("<8s12Q", b"PERFILE2", 104, 144, 104, 144, start, len(data), 0, 0, 4, 0, 0, 0)
+    header = struct.pack(
+        "<8s12Q", b"PERFILE2", 104, 144, 104, 144, start, len(data), 0, 0, 4, 0, 0, 0
+    )
     table = struct.pack("<QQ", start + len(data) + 16, len(build_ids))
     return header + ATTR + bytes(16) + data + table + build_ids
 
