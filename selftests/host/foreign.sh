@@ -91,7 +91,7 @@ text_is_read()
 {
 	"$cst" extract etb.bin --id 16 >wanted
 	"$cst" extract "$1" --id 16 | cmp - wanted
-	(printf '\357\273\277' && sed 's/$/\r\n/' "$1" | tr a-z A-Z) >saved
+	(printf '\357\273\277' && sed 's/$/\r\n/' "$1" | tr '[:lower:]' '[:upper:]') >saved
 	"$cst" extract saved --id 16 | cmp - wanted
 	tr '\n' '\r' <"$1" >saved
 	"$cst" extract saved --id 16 | cmp - wanted
@@ -123,7 +123,7 @@ check "the rows that hexdump leaves out are restored" repeats_are_restored
 hex_is_loaded()
 {
 	runs 90 etb.bin --image "$1"
-	(printf '\357\273\277\n' && tr -d '\r' <"$1" | tr A-Z a-z | sed G) >saved
+	(printf '\357\273\277\n' && tr -d '\r' <"$1" | tr '[:upper:]' '[:lower:]' | sed G) >saved
 	runs 90 etb.bin --image saved
 	runs 90 etb.bin --image "$1@0x8001000"
 	sed '2s/0/1/2' "$1" >bad

@@ -156,7 +156,8 @@ static int read_board(struct board *board, const char *path, const char *dtb,
 		note("%u of the device tree's CoreSight nodes are disabled, which leaves no trace unit; \"cst topology\" takes them anyway with --use-disabled, but the board can hang if they have no power or clock",
 		     board->nr_disabled);
 		if (!board->parts.count && !dtb)
-			return fail("the device tree has no enabled CoreSight node");
+			return fail(
+				"the device tree has no enabled CoreSight node");
 	}
 	if (board->parts.count || (dtb && !path))
 		return board_check(board);
@@ -174,7 +175,8 @@ struct board *board_new(void)
 	return board;
 }
 
-static struct board *board_read(char *path, const struct board_choice *choice, bool found)
+static struct board *board_read(char *path, const struct board_choice *choice,
+				bool found)
 {
 	struct board *board = board_new();
 	int ret;

@@ -56,7 +56,9 @@ static enum cst_kind kind_of_part(uint32_t periphid)
 	size_t i, j;
 
 	for (i = 0; i < ARRAY_SIZE(parts); i++)
-		for (j = 0; j < ARRAY_SIZE(parts[i].numbers) && parts[i].numbers[j]; j++)
+		for (j = 0;
+		     j < ARRAY_SIZE(parts[i].numbers) && parts[i].numbers[j];
+		     j++)
 			if (parts[i].numbers[j] == (periphid & 0xfff))
 				return parts[i].kind;
 	return 0;
@@ -244,7 +246,8 @@ static int import(const struct dt *dt, struct board *board)
 	vec_for_each(node, &dt->nodes) {
 		kind = node->parent ? declared_kind(dt, node) : 0;
 		board->nr_disabled += kind && !node->enabled;
-		if (kind && node->enabled && add_node(dt, node, refine(dt, node, kind), board))
+		if (kind && node->enabled &&
+		    add_node(dt, node, refine(dt, node, kind), board))
 			return -1;
 	}
 	dt_import_triggers(dt, board);

@@ -117,18 +117,21 @@ static bool has_link_from(const struct board *board, const struct endpoint *from
 	unsigned int i;
 
 	for (i = 0; (link = cst_topology_link(board->topo, i)); i++)
-		if (link->from == from->owner->component && link->from_port == from->port)
+		if (link->from == from->owner->component &&
+		    link->from_port == from->port)
 			return true;
 	return false;
 }
 
 /* NULL, or what is wrong with a link. */
-static const char *link_fault(const struct board *board, const struct endpoint *from,
+static const char *link_fault(const struct board *board,
+			      const struct endpoint *from,
 			      const struct endpoint *to)
 {
 	bool reached[CST_MAX_COMPONENTS] = {};
 
-	if (from->port >= kind_of(component_of(board, from->owner)->kind)->nr_outputs)
+	if (from->port >=
+	    kind_of(component_of(board, from->owner)->kind)->nr_outputs)
 		return "is none that its kind has";
 	if (to->port >= kind_of(component_of(board, to->owner)->kind)->nr_inputs)
 		return "leads to an input that is not there";
@@ -148,15 +151,22 @@ static int connect(struct board *board, struct endpoint *from,
 
 	renumber(board, from);
 	renumber(board, to);
-	if (component_of(board, from->owner)->kind == CST_KIND_TMC_ETR || is_linked(board, from, to))
+	if (component_of(board, from->owner)->kind == CST_KIND_TMC_ETR ||
+	    is_linked(board, from, to))
 		return 0;
 	fault = link_fault(board, from, to);
 	if (fault)
-		part_note(board, from->owner->component, "its output port %u %s; the link to %s is left out",
-			  from->port, fault, component_of(board, to->owner)->name);
-	else if (cst_topology_connect(board->topo, component_of(board, from->owner)->name, from->port,
-				      component_of(board, to->owner)->name, to->port))
-		return part_fail(board, from->owner->component, "there are more than %d links", CST_MAX_LINKS);
+		part_note(board, from->owner->component,
+			  "its output port %u %s; the link to %s is left out",
+			  from->port, fault,
+			  component_of(board, to->owner)->name);
+	else if (cst_topology_connect(board->topo,
+				      component_of(board, from->owner)->name,
+				      from->port,
+				      component_of(board, to->owner)->name,
+				      to->port))
+		return part_fail(board, from->owner->component,
+				 "there are more than %d links", CST_MAX_LINKS);
 	return 0;
 }
 

@@ -171,8 +171,9 @@ int image_read_kernel_code(struct image *image, struct cst_session *session);
  * count from there. @kernel may be NULL; its symbols lie @bias above their addresses. Returns NULL
  * unless the file is a module for arm64.
  */
-struct image *image_from_module(const char *path, const struct mapped *file, uint64_t start,
-				const struct image *kernel, uint64_t bias);
+struct image *image_from_module(const char *path, const struct mapped *file,
+				uint64_t start, const struct image *kernel,
+				uint64_t bias);
 /* What the word at @address of an ELF file points to once it is loaded, as linked; or 0. */
 uint64_t elf_pointer_at(const struct mapped *file, uint64_t address);
 

@@ -364,8 +364,10 @@ int bus_input_run(struct bus_input *input, bool suppress_zeros, bus_row_fn *fn,
 /* Rows of a CSV can pass for hexadecimal, but TI's begin with their headings. */
 static bool has_headings(const struct mapped *file)
 {
-	char *head = owned(strndup((const char *)file->data ?: "", MIN(file->bytes, BUFSIZ)));
-	bool found = strcasestr(head, "time") && (strcasestr(head, "domain") || strcasestr(head, "master"));
+	char *head = owned(strndup((const char *)file->data ?: "",
+				   MIN(file->bytes, BUFSIZ)));
+	bool found = strcasestr(head, "time") &&
+		     (strcasestr(head, "domain") || strcasestr(head, "master"));
 
 	release(head);
 	return found;

@@ -155,7 +155,8 @@ void capture_name_thread(struct capture *capture, uint32_t tid, uint32_t pid)
 	if (after && capture->threads.items[i].tid == tid)
 		return;
 	vec_push(&capture->threads);
-	memmove(capture->threads.items + i + 1, capture->threads.items + i, after * sizeof(struct thread_name));
+	memmove(capture->threads.items + i + 1, capture->threads.items + i,
+		after * sizeof(struct thread_name));
 	capture->threads.items[i] = (struct thread_name){ tid, pid };
 }
 
@@ -166,9 +167,11 @@ const struct thread_name *capture_enter_thread(const struct capture *capture,
 	size_t i = find_thread(capture, context_id);
 	struct scope scope = view->scope;
 
-	if (i == capture->threads.count || capture->threads.items[i].tid != context_id)
+	if (i == capture->threads.count ||
+	    capture->threads.items[i].tid != context_id)
 		return NULL;
-	scope.space = capture_space(capture, capture->threads.items[i].pid, scope.end_ns);
+	scope.space = capture_space(capture, capture->threads.items[i].pid,
+				    scope.end_ns);
 	if (scope.space != view->scope.space)
 		*view = (struct view){ scope };
 	return &capture->threads.items[i];

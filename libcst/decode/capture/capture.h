@@ -11,7 +11,8 @@
 #define NR_TRACE_IDS 0x80
 #define FRAME_BYTES  16
 /* A frame of syncs, which Linux's drivers write over the oldest of a buffer that has wrapped. */
-#define WRAP_MARK "\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f"
+#define WRAP_MARK \
+	"\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f"
 
 enum framing {
 	FRAMING_NONE,

@@ -47,7 +47,8 @@ static void complete(const struct capture *capture, struct image *image)
 {
 	struct search search = { capture, image, absorb, image };
 
-	if (image->is_placed || (!image->fault && *image->path != '/' && !*image->build_id))
+	if (image->is_placed ||
+	    (!image->fault && *image->path != '/' && !*image->build_id))
 		return;
 	/* Of several names for one function, the user's stays. */
 	vec_for_each(mark, &image->marks)
@@ -91,11 +92,14 @@ static bool is_in_capture(const struct capture *capture,
 		bool named = !strcmp(last_name(image->path),
 				     last_name(supplied->path));
 
-		if (image->is_placed && !*image->build_id && !image->fault && is_kernel_namesake(image, supplied->path))
+		if (image->is_placed && !*image->build_id && !image->fault &&
+		    is_kernel_namesake(image, supplied->path))
 			return true;
-		if (!image->is_placed && (!capture->spaces.count || *image->path != '/'))
+		if (!image->is_placed &&
+		    (!capture->spaces.count || *image->path != '/'))
 			continue;
-		named |= image->is_placed && is_kernel_namesake(image, supplied->path);
+		named |= image->is_placed &&
+			 is_kernel_namesake(image, supplied->path);
 		if (*image->build_id ?
 			    same_build(image->build_id, supplied->build_id) :
 			    named)

@@ -127,7 +127,8 @@ static struct candidates candidates_of(const struct search *search)
 
 	vec_for_each(supplied, &options->images) {
 		path = parse_supplied(*supplied, &placed, &address);
-		if (*image->build_id || !strcmp(last_name(path), last_name(image->path)) ||
+		if (*image->build_id ||
+		    !strcmp(last_name(path), last_name(image->path)) ||
 		    (image->is_placed && is_kernel_namesake(image, path)))
 			add(&all, path);
 		else

@@ -89,7 +89,8 @@ static void take(unsigned int trace_id, const uint8_t *data, size_t bytes,
 				.part = splitter->parts.count - 1,
 				.slice = splitter->piece->slice,
 				.cut_before = splitter->piece->cut,
-				.cut_after = splitter->piece->cut_after || is_cut(splitter->piece->slice,
+				.cut_after = splitter->piece->cut_after ||
+					     is_cut(splitter->piece->slice,
 						    EXCERPT_CUT_AFTER),
 			};
 		vec_last(runs)->bytes += bytes;

@@ -3,9 +3,9 @@
 #include "opencsd-repair.h"
 
 #define HEADER_EXCEPTION 0x06
-#define HEADER_EVENT 0x71
+#define HEADER_EVENT	 0x71
 /* E1 and E0 in an exception packet's second byte: its address is a branch's target too. */
-#define EXCEPTION_E_BITS 0x41
+#define EXCEPTION_E_BITS    0x41
 #define EXCEPTION_AT_TARGET 0x40
 /* The return address of an M profile's exception that follows another without a return. */
 #define TAIL_CHAIN 0xfffffffe
@@ -16,7 +16,6 @@ static bool is_address(ocsd_etmv4_i_pkt_type type)
 	       type <= ETM4_PKT_I_ADDR_L_64IS1 && type != ETE_PKT_I_TS_MARKER;
 }
 
-
 /*
  * OpenCSD 1.3 can crash on an exception that lacks its address, and on a mispredict
  * that no atom precedes. So it is shown a bad packet in place of what follows the
@@ -24,8 +23,9 @@ static bool is_address(ocsd_etmv4_i_pkt_type type)
  */
 static bool is_dangerous(const struct repair *repair, ocsd_etmv4_i_pkt_type type)
 {
-	return (repair->needs_address && !is_address(type) && type != ETM4_PKT_I_ASYNC &&
-		type != ETM4_PKT_I_OVERFLOW && type != ETM4_PKT_I_DISCARD) ||
+	return (repair->needs_address && !is_address(type) &&
+		type != ETM4_PKT_I_ASYNC && type != ETM4_PKT_I_OVERFLOW &&
+		type != ETM4_PKT_I_DISCARD) ||
 	       (!repair->decoder.speculates && type >= ETM4_PKT_I_COMMIT &&
 		type <= ETM4_PKT_I_CANCEL_F3);
 }
@@ -53,10 +53,13 @@ void repair_packet(const void *context, const ocsd_datapath_op_t op,
 	repair->inserting = false;
 }
 
-uint32_t repair_span(const struct repair *repair, const uint8_t *data, uint32_t bytes)
+uint32_t repair_span(const struct repair *repair, const uint8_t *data,
+		     uint32_t bytes)
 {
 	const uint8_t *next =
-		repair->decoder.return_stack ? memchr(data + 1, HEADER_EXCEPTION, bytes - 1) : NULL;
+		repair->decoder.return_stack ?
+			memchr(data + 1, HEADER_EXCEPTION, bytes - 1) :
+			NULL;
 
 	return next ? next - data : bytes;
 }
@@ -68,15 +71,17 @@ uint32_t repair_span(const struct repair *repair, const uint8_t *data, uint32_t 
  * goes to the wrong caller. An address packet prevents that, but a real one would change how the
  * later addresses are compressed. So an event is inserted, and the monitor makes it an address.
  */
-const uint8_t *repair_insertion(struct repair *repair, uint32_t index, const uint8_t *data)
+const uint8_t *repair_insertion(struct repair *repair, uint32_t index,
+				const uint8_t *data)
 {
 	static const uint8_t event = HEADER_EVENT;
 
-	repair->inserting = repair->decoder.return_stack && index &&
-			    index == repair->packet_end && !repair->needs_address &&
-			    data[0] == HEADER_EXCEPTION &&
-			    ((data[1] & EXCEPTION_E_BITS) == EXCEPTION_AT_TARGET ||
-			     (repair->decoder.m_profile && repair->returned));
+	repair->inserting =
+		repair->decoder.return_stack && index &&
+		index == repair->packet_end && !repair->needs_address &&
+		data[0] == HEADER_EXCEPTION &&
+		((data[1] & EXCEPTION_E_BITS) == EXCEPTION_AT_TARGET ||
+		 (repair->decoder.m_profile && repair->returned));
 	return repair->inserting ? &event : NULL;
 }
 
@@ -94,8 +99,9 @@ static void shorten(struct repair *repair, struct element *range, uint64_t limit
 
 	range->number = 0;
 	range->branch = BRANCH_NONE;
-	for (range->end = range->address; view_locate(repair->view, range->end, &place) &&
-					  place.bytes >= 2; range->end += bytes) {
+	for (range->end = range->address;
+	     view_locate(repair->view, range->end, &place) && place.bytes >= 2;
+	     range->end += bytes) {
 		bytes = (place.code[0] | place.code[1] << 8) < T32_WIDE ? 2 : 4;
 		if (limit - range->end < bytes)
 			break;
@@ -115,23 +121,26 @@ static void undo_overrun(struct repair *repair, uint64_t resume)
 
 	if (first->address >= resume) {
 		repair->nr_held = 0;
-	} else if (first->type == ELEMENT_RANGE && first->isa == ISA_T32 && first->end > resume) {
+	} else if (first->type == ELEMENT_RANGE && first->isa == ISA_T32 &&
+		   first->end > resume) {
 		shorten(repair, first, resume);
 		repair->nr_held = !!first->number;
 	}
 }
 
-void repair_element(struct repair *repair, const struct element *element, element_fn *fn,
-		    void *context)
+void repair_element(struct repair *repair, const struct element *element,
+		    element_fn *fn, void *context)
 {
-	bool joins = element && repair->nr_held && element->offset == repair->held->offset;
+	bool joins = element && repair->nr_held &&
+		     element->offset == repair->held->offset;
 	struct element exception;
 	unsigned int i;
 
 	if (element && element->type == ELEMENT_EXCEPTION) {
 		exception = *element;
 		element = &exception;
-		if (repair->decoder.m_profile && (uint32_t)exception.address == TAIL_CHAIN)
+		if (repair->decoder.m_profile &&
+		    (uint32_t)exception.address == TAIL_CHAIN)
 			exception.address = 0;
 		if (joins)
 			undo_overrun(repair, exception.address);
@@ -141,7 +150,8 @@ void repair_element(struct repair *repair, const struct element *element, elemen
 			fn(&repair->held[i], context);
 		repair->nr_held = 0;
 	}
-	if (element && (element->type == ELEMENT_RANGE || element->type == ELEMENT_NO_CODE))
+	if (element && (element->type == ELEMENT_RANGE ||
+			element->type == ELEMENT_NO_CODE))
 		repair->held[repair->nr_held++] = *element;
 	else if (element)
 		fn(element, context);

@@ -30,15 +30,17 @@ void repair_packet(const void *repair, const ocsd_datapath_op_t op,
 		   const uint32_t bytes, const uint8_t *data);
 
 /* How many of these bytes, at least one, can be fed before repair_insertion() must be asked. */
-uint32_t repair_span(const struct repair *repair, const uint8_t *data, uint32_t bytes);
+uint32_t repair_span(const struct repair *repair, const uint8_t *data,
+		     uint32_t bytes);
 /* A packet of one byte to be fed before @data, which is at @index; or NULL. @data has two bytes. */
-const uint8_t *repair_insertion(struct repair *repair, uint32_t index, const uint8_t *data);
+const uint8_t *repair_insertion(struct repair *repair, uint32_t index,
+				const uint8_t *data);
 
 /* Whether the decoder is about to walk through code that did not run. */
 bool repair_hides_code(const struct repair *repair);
 
 /* Passes on the elements that are known to be right. @element is NULL at the end. */
-void repair_element(struct repair *repair, const struct element *element, element_fn *fn,
-		    void *context);
+void repair_element(struct repair *repair, const struct element *element,
+		    element_fn *fn, void *context);
 
 #endif /* CST_OPENCSD_REPAIR_H */

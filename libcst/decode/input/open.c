@@ -7,7 +7,8 @@
 /* perf calls the file "data" in a directory that it made, and looks for "perf.data" in any other. */
 static int map_inside(const char *directory, struct mapped *file)
 {
-	static const char *const names[] = { "snapshot.ini", "perf.data", "data" };
+	static const char *const names[] = { "snapshot.ini", "perf.data",
+					     "data" };
 	int ret = -EISDIR;
 	bool found = false;
 	char *path;

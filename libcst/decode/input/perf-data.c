@@ -11,7 +11,8 @@ bool is_perf_data(const struct mapped *file)
 }
 
 /* Their sections are listed after the data, in the order of their bits. */
-static struct mapped perf_feature(const struct perf_file *perf, unsigned int feature)
+static struct mapped perf_feature(const struct perf_file *perf,
+				  unsigned int feature)
 {
 	const struct perf_header *header = &perf->header;
 	uint64_t before = __builtin_popcountll(header->features[0] &
@@ -53,15 +54,18 @@ static void take_record(const struct perf_record *record, void *context)
 }
 
 /* The entries of this feature are records like those that a pipe has, but for their type. */
-static void read_build_ids(const struct perf_file *perf, struct perf_tasks *tasks)
+static void read_build_ids(const struct perf_file *perf,
+			   struct perf_tasks *tasks)
 {
 	struct mapped list = perf_feature(perf, FEATURE_BUILD_ID);
 	struct perf_record entry = {};
 	size_t at;
 
-	for (at = 0; list.bytes - at >= sizeof(entry.header); at += entry.header.size) {
+	for (at = 0; list.bytes - at >= sizeof(entry.header);
+	     at += entry.header.size) {
 		memcpy(&entry.header, list.data + at, sizeof(entry.header));
-		if (entry.header.size <= sizeof(entry.header) || entry.header.size > list.bytes - at)
+		if (entry.header.size <= sizeof(entry.header) ||
+		    entry.header.size > list.bytes - at)
 			return;
 		entry.header.type = RECORD_BUILD_ID;
 		entry.body = list.data + at + sizeof(entry.header);
@@ -78,7 +82,8 @@ static void read_events(struct perf_file *perf)
 	struct perf_section ids;
 
 	for (at = 0; stride <= attrs.bytes - at; at += stride) {
-		memcpy(&ids, attrs.data + at + stride - sizeof(ids), sizeof(ids));
+		memcpy(&ids, attrs.data + at + stride - sizeof(ids),
+		       sizeof(ids));
 		perf_add_event(perf, attrs.data + at, perf_section(perf, &ids));
 	}
 }
@@ -92,19 +97,23 @@ static int read_header(struct perf_file *perf)
 
 	memcpy(header, perf->file->data, MIN(bytes, sizeof(*header)));
 	if (header->bytes == pipe_bytes && bytes >= pipe_bytes) {
-		*header = (struct perf_header){ .data = { pipe_bytes, bytes - pipe_bytes } };
+		*header = (struct perf_header){ .data = { pipe_bytes,
+							  bytes - pipe_bytes } };
 		return 0;
 	}
 	if (header->bytes != sizeof(*header) || bytes < sizeof(*header) ||
-	    header->attr_bytes < PERF_ATTR_SIZE_VER0 + sizeof(struct perf_section))
-		return fail("%s is a perf.data whose header is cut or damaged", perf->capture->path);
+	    header->attr_bytes <
+		    PERF_ATTR_SIZE_VER0 + sizeof(struct perf_section))
+		return fail("%s is a perf.data whose header is cut or damaged",
+			    perf->capture->path);
 	read_events(perf);
 	return 0;
 }
 
 int perf_data_read(struct capture *capture, const struct mapped *file)
 {
-	struct readers readers = { perf_tasks_new(capture), perf_trace_new(capture) };
+	struct readers readers = { perf_tasks_new(capture),
+				   perf_trace_new(capture) };
 	struct perf_file perf = { capture, file };
 	int ret = read_header(&perf);
 

@@ -9,21 +9,21 @@
 
 #define PERF_MAGIC "PERFILE2"
 
-#define RECORD_HARDWARE_ID 21
-#define RECORD_ATTR 64
-#define RECORD_TRACING_DATA 66
-#define RECORD_BUILD_ID 67
+#define RECORD_HARDWARE_ID    21
+#define RECORD_ATTR	      64
+#define RECORD_TRACING_DATA   66
+#define RECORD_BUILD_ID	      67
 #define RECORD_FINISHED_ROUND 68
 #define RECORD_AUXTRACE_INFO  70
 #define RECORD_AUXTRACE	      71
 #define RECORD_COMPRESSED     81
-#define RECORD_COMPRESSED2 83
+#define RECORD_COMPRESSED2    83
 #define FEATURE_BUILD_ID      2
 #define FEATURE_ARCH	      6
 #define FEATURE_CMDLINE	      11
 #define FEATURE_AUXTRACE      18
 #define AUXTRACE_CS_ETM	      3
-#define AUX_FLAG_COLLISION 0x08
+#define AUX_FLAG_COLLISION    0x08
 #define AUX_FLAG_UNFRAMED     0x100
 
 #define MAGIC_ETM3 0x3030303030303030ULL
@@ -100,11 +100,14 @@ struct perf_file {
 uint64_t perf_field(const struct perf_record *record, size_t offset,
 		    size_t bytes);
 /* The part of the file that a section names; empty if it lies outside. */
-struct mapped perf_section(const struct perf_file *perf, const struct perf_section *section);
-void perf_add_event(struct perf_file *perf, const uint8_t *attr, struct mapped ids);
+struct mapped perf_section(const struct perf_file *perf,
+			   const struct perf_section *section);
+void perf_add_event(struct perf_file *perf, const uint8_t *attr,
+		    struct mapped ids);
 /* Passes on each record, which lasts for the call, in the order of the file. Says why if it fails. */
 typedef void perf_record_fn(const struct perf_record *record, void *context);
-int perf_visit_records(struct perf_file *perf, perf_record_fn *fn, void *context);
+int perf_visit_records(struct perf_file *perf, perf_record_fn *fn,
+		       void *context);
 
 /*
  * Each of the two readers is given every record, and keeps the little that it needs. Then it

@@ -59,17 +59,20 @@ static void to_hex(const struct perf_record *record, size_t offset,
 
 static int compare_paths(const void *a, const void *b)
 {
-	return strcmp(((const struct known_file *)a)->path, ((const struct known_file *)b)->path);
+	return strcmp(((const struct known_file *)a)->path,
+		      ((const struct known_file *)b)->path);
 }
 
 static int compare_builds(const void *a, const void *b)
 {
-	return compare_paths(a, b) ?: strcmp(((const struct known_file *)a)->build_id,
-					     ((const struct known_file *)b)->build_id);
+	return compare_paths(a, b) ?:
+		       strcmp(((const struct known_file *)a)->build_id,
+			      ((const struct known_file *)b)->build_id);
 }
 
 /* Returns the tree's entry that equals @wanted, adding one if need be. Takes over the path. */
-static struct known_file *enter_file(struct perf_tasks *tasks, void **tree, struct known_file *wanted,
+static struct known_file *enter_file(struct perf_tasks *tasks, void **tree,
+				     struct known_file *wanted,
 				     int (*compare)(const void *, const void *))
 {
 	struct known_file *file, **found = tfind(wanted, tree, compare);
@@ -86,18 +89,25 @@ static struct known_file *enter_file(struct perf_tasks *tasks, void **tree, stru
 }
 
 /* It has a PID, 20 bytes of ID, their number, and a path. */
-static void read_build_id(struct perf_tasks *tasks, const struct perf_record *record)
+static void read_build_id(struct perf_tasks *tasks,
+			  const struct perf_record *record)
 {
 	struct known_file wanted = { text_at(record, 28) };
 
-	to_hex(record, 4, record->header.misc & MISC_BUILD_ID_SIZE ? perf_field(record, 24, 1) : BUILD_ID_BYTES,
-	       enter_file(tasks, &tasks->listed, &wanted, compare_paths)->build_id);
+	to_hex(record, 4,
+	       record->header.misc & MISC_BUILD_ID_SIZE ?
+		       perf_field(record, 24, 1) :
+		       BUILD_ID_BYTES,
+	       enter_file(tasks, &tasks->listed, &wanted, compare_paths)
+		       ->build_id);
 }
 
-static const struct image *image_of(struct perf_tasks *tasks, const struct perf_record *record)
+static const struct image *image_of(struct perf_tasks *tasks,
+				    const struct perf_record *record)
 {
 	bool second_form = record->header.type == PERF_RECORD_MMAP2;
-	struct known_file **listed, *file, wanted = { text_at(record, second_form ? 64 : 32) };
+	struct known_file **listed, *file,
+		wanted = { text_at(record, second_form ? 64 : 32) };
 	struct image *image;
 
 	if (!strncmp(wanted.path, PERF_KERNEL, strlen(PERF_KERNEL))) {
@@ -109,7 +119,8 @@ static const struct image *image_of(struct perf_tasks *tasks, const struct perf_
 	if (second_form && (record->header.misc & MISC_MMAP_BUILD_ID))
 		to_hex(record, 36, perf_field(record, 32, 1), wanted.build_id);
 	else if (listed)
-		memcpy(wanted.build_id, (*listed)->build_id, sizeof(wanted.build_id));
+		memcpy(wanted.build_id, (*listed)->build_id,
+		       sizeof(wanted.build_id));
 	file = enter_file(tasks, &tasks->mapped, &wanted, compare_builds);
 	if (!file->image && strncmp(file->path, "//", 2) != 0) {
 		image = image_new(file->path, file->build_id);
@@ -136,8 +147,7 @@ static void read_mapping(struct perf_tasks *tasks,
 	capture_add_mapping(tasks->capture, perf_field(record, 0, 4), mapping);
 }
 
-static void read_task(struct perf_tasks *tasks,
-		      const struct perf_record *record)
+static void read_task(struct perf_tasks *tasks, const struct perf_record *record)
 {
 	uint32_t pid = perf_field(record, 0, 4),
 		 other = perf_field(record, 4, 4);
@@ -184,12 +194,15 @@ void perf_tasks_take(struct perf_tasks *tasks, const struct perf_record *record)
 	if (type == RECORD_BUILD_ID)
 		read_build_id(tasks, record);
 	if (type == PERF_RECORD_ITRACE_START)
-		capture_name_thread(tasks->capture, perf_field(record, 4, 4), perf_field(record, 0, 4));
-	if (type != PERF_RECORD_MMAP && type != PERF_RECORD_MMAP2 && type != PERF_RECORD_COMM && type != PERF_RECORD_FORK)
+		capture_name_thread(tasks->capture, perf_field(record, 4, 4),
+				    perf_field(record, 0, 4));
+	if (type != PERF_RECORD_MMAP && type != PERF_RECORD_MMAP2 &&
+	    type != PERF_RECORD_COMM && type != PERF_RECORD_FORK)
 		return;
 	kept = vec_push(&tasks->records);
 	*kept = (struct kept){ *record, tasks->records.count };
-	kept->record.body = memcpy(owned(malloc(record->bytes + 1)), record->body, record->bytes);
+	kept->record.body = memcpy(owned(malloc(record->bytes + 1)),
+				   record->body, record->bytes);
 }
 
 static int compare_records(const void *a, const void *b)

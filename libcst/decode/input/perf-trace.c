@@ -6,13 +6,13 @@
 #include "engine.h"
 #include "perf-data.h"
 
-#define DEVARCH_VERSION	   0xf000
-#define DEVARCH_ETE	   0x5000
-#define ETMIDR_PTM	   0x100
-#define MAX_CPUS	   4096
-#define MAX_SOURCES	   65536
+#define DEVARCH_VERSION	 0xf000
+#define DEVARCH_ETE	 0x5000
+#define ETMIDR_PTM	 0x100
+#define MAX_CPUS	 4096
+#define MAX_SOURCES	 65536
 #define CHUNKS_IN_MEMORY 64
-#define NOBODY		   UINT32_MAX
+#define NOBODY		 UINT32_MAX
 
 struct metadata {
 	uint64_t magic;
@@ -174,11 +174,14 @@ static const struct slice *slice_of(struct capture *capture,
 	return slice;
 }
 
-static void add_loss(struct perf_trace *reader, enum loss_kind kind, const struct buffer *buffer,
-		     const struct piece *piece, uint64_t position)
+static void add_loss(struct perf_trace *reader, enum loss_kind kind,
+		     const struct buffer *buffer, const struct piece *piece,
+		     uint64_t position)
 {
 	*vec_push(&reader->capture->losses) = (struct loss){
-		kind, CST_AMOUNT_UNKNOWN, buffer->name, -1, position, piece->slice ? piece->slice->is.tid : 0
+		kind,	      CST_AMOUNT_UNKNOWN,
+		buffer->name, -1,
+		position,     piece->slice ? piece->slice->is.tid : 0
 	};
 }
 
@@ -189,23 +192,30 @@ static void add_loss(struct perf_trace *reader, enum loss_kind kind, const struc
 static void add_piece(struct perf_trace *reader, const struct perf_auxtrace *aux,
 		      struct piece piece, uint64_t flags)
 {
-	bool framed = !(flags & AUX_FLAG_UNFRAMED) && find_sync(PROTOCOL_ETM4, piece.data, MIN(piece.bytes, SYNC_BYTES));
+	bool framed = !(flags & AUX_FLAG_UNFRAMED) &&
+		      find_sync(PROTOCOL_ETM4, piece.data,
+				MIN(piece.bytes, SYNC_BYTES));
 	struct buffer *buffer = buffer_of(reader, aux, framed);
-	bool stopped = buffer->framing == FRAMING_NONE && (flags & PERF_AUX_FLAG_TRUNCATED);
+	bool stopped = buffer->framing == FRAMING_NONE &&
+		       (flags & PERF_AUX_FLAG_TRUNCATED);
 
 	piece.cut_after = stopped || (flags & AUX_FLAG_COLLISION);
-	piece.cut = (!stopped && (flags & PERF_AUX_FLAG_TRUNCATED)) ||
-		    (flags & (PERF_AUX_FLAG_OVERWRITE | PERF_AUX_FLAG_PARTIAL)) ||
-		    (framed && piece.bytes >= FRAME_BYTES && !memcmp(piece.data, WRAP_MARK, FRAME_BYTES));
+	piece.cut =
+		(!stopped && (flags & PERF_AUX_FLAG_TRUNCATED)) ||
+		(flags & (PERF_AUX_FLAG_OVERWRITE | PERF_AUX_FLAG_PARTIAL)) ||
+		(framed && piece.bytes >= FRAME_BYTES &&
+		 !memcmp(piece.data, WRAP_MARK, FRAME_BYTES));
 	if (piece.cut)
 		add_loss(reader, LOSS_WRAP, buffer, &piece, piece.position);
 	if (piece.cut_after)
-		add_loss(reader, LOSS_COLLISION, buffer, &piece, piece.position + piece.bytes);
+		add_loss(reader, LOSS_COLLISION, buffer, &piece,
+			 piece.position + piece.bytes);
 	*vec_push(&buffer->pieces) = piece;
 }
 
 /* A buffer is a CPU's or a thread's; in a file that cst wrote, both. */
-static bool is_of(const struct hardware_run *run, const struct perf_auxtrace *aux)
+static bool is_of(const struct hardware_run *run,
+		  const struct perf_auxtrace *aux)
 {
 	bool any_thread = aux->cpu != NOBODY && run->origin.time_ns;
 
@@ -214,31 +224,42 @@ static bool is_of(const struct hardware_run *run, const struct perf_auxtrace *au
 }
 
 /* Returns whether @run lies in @chunk. In a snapshot, its record tells where it ends. */
-static bool take_run(struct perf_trace *reader, const struct chunk *chunk, const struct hardware_run *run)
+static bool take_run(struct perf_trace *reader, const struct chunk *chunk,
+		     const struct hardware_run *run)
 {
 	bool overwrites = run->flags & PERF_AUX_FLAG_OVERWRITE;
-	uint64_t bytes = overwrites ? MIN(run->bytes, chunk->trace.bytes) : run->bytes;
-	uint64_t offset = run->offset - (overwrites ? bytes : 0) - chunk->aux.offset;
+	uint64_t bytes = overwrites ? MIN(run->bytes, chunk->trace.bytes) :
+				      run->bytes;
+	uint64_t offset =
+		run->offset - (overwrites ? bytes : 0) - chunk->aux.offset;
 
 	if (!is_of(run, &chunk->aux) || offset >= chunk->trace.bytes)
 		return false;
 	add_piece(reader, &chunk->aux,
-		  (struct piece){ chunk->trace.data + offset, MIN(bytes, chunk->trace.bytes - offset),
-				  chunk->aux.offset + offset, slice_of(reader->capture, &run->origin) },
+		  (struct piece){ chunk->trace.data + offset,
+				  MIN(bytes, chunk->trace.bytes - offset),
+				  chunk->aux.offset + offset,
+				  slice_of(reader->capture, &run->origin) },
 		  run->flags);
 	return true;
 }
 
 static void read_chunk(struct perf_trace *reader, const struct chunk *chunk)
 {
-	size_t i = vec_search(run, &reader->runs, run->offset < chunk->aux.offset);
+	size_t i =
+		vec_search(run, &reader->runs, run->offset < chunk->aux.offset);
 	bool found = false;
 
-	for (; i < reader->runs.count && (reader->runs.items[i].offset - chunk->aux.offset) / 2 < chunk->trace.bytes; i++)
+	for (; i < reader->runs.count &&
+	       (reader->runs.items[i].offset - chunk->aux.offset) / 2 <
+		       chunk->trace.bytes;
+	     i++)
 		found |= take_run(reader, chunk, &reader->runs.items[i]);
 	if (!found)
 		add_piece(reader, &chunk->aux,
-			  (struct piece){ chunk->trace.data, chunk->trace.bytes, chunk->aux.offset }, 0);
+			  (struct piece){ chunk->trace.data, chunk->trace.bytes,
+					  chunk->aux.offset },
+			  0);
 }
 
 struct perf_trace *perf_trace_new(struct capture *capture)
@@ -252,21 +273,30 @@ struct perf_trace *perf_trace_new(struct capture *capture)
 /* A TRBE that finds no room at all reports a run of no bytes. */
 static void read_run(struct perf_trace *reader, const struct perf_record *record)
 {
-	struct hardware_run run = { perf_field(record, 0, 8), perf_field(record, 8, 8), perf_field(record, 16, 8),
-				    record->origin, reader->runs.count };
+	struct hardware_run run = { perf_field(record, 0, 8),
+				    perf_field(record, 8, 8),
+				    perf_field(record, 16, 8), record->origin,
+				    reader->runs.count };
 
 	if (run.bytes)
 		*vec_push(&reader->runs) = run;
 	else if (run.flags & (PERF_AUX_FLAG_TRUNCATED | AUX_FLAG_COLLISION))
-		*vec_push(&reader->capture->losses) = (struct loss){ LOSS_COLLISION, CST_AMOUNT_UNKNOWN, "the AUX buffer", -1,
-			run.offset, run.origin.tid == NOBODY ? 0 : run.origin.tid };
+		*vec_push(&reader->capture->losses) = (struct loss){
+			LOSS_COLLISION,
+			CST_AMOUNT_UNKNOWN,
+			"the AUX buffer",
+			-1,
+			run.offset,
+			run.origin.tid == NOBODY ? 0 : run.origin.tid
+		};
 }
 
 void perf_trace_take(struct perf_trace *reader, const struct perf_record *record)
 {
 	struct chunk *chunk;
 
-	if (record->header.type == RECORD_AUXTRACE_INFO && perf_field(record, 0, 4) == AUXTRACE_CS_ETM)
+	if (record->header.type == RECORD_AUXTRACE_INFO &&
+	    perf_field(record, 0, 4) == AUXTRACE_CS_ETM)
 		reader->has_bad_metadata |= !read_metadata(reader, record);
 	if (record->header.type == RECORD_HARDWARE_ID)
 		read_hardware_id(reader, record);
@@ -275,7 +305,9 @@ void perf_trace_take(struct perf_trace *reader, const struct perf_record *record
 	if (record->header.type != RECORD_AUXTRACE || !record->trace.bytes)
 		return;
 	chunk = vec_push(&reader->chunks);
-	memcpy(&chunk->aux.bytes, record->body, MIN(record->bytes, sizeof(chunk->aux) - sizeof(chunk->aux.header)));
+	memcpy(&chunk->aux.bytes, record->body,
+	       MIN(record->bytes,
+		   sizeof(chunk->aux) - sizeof(chunk->aux.header)));
 	chunk->trace = record->trace;
 }
 
@@ -283,7 +315,8 @@ static int compare_runs(const void *a, const void *b)
 {
 	const struct hardware_run *left = a, *right = b;
 
-	return COMPARE(left->offset, right->offset) ?: COMPARE(left->number, right->number);
+	return COMPARE(left->offset, right->offset) ?:
+		       COMPARE(left->number, right->number);
 }
 
 int perf_trace_finish(struct perf_trace *reader)
@@ -292,9 +325,11 @@ int perf_trace_finish(struct perf_trace *reader)
 	uint64_t announced = 0;
 
 	if (reader->has_bad_metadata)
-		return fail("%s: the description of its trace units is damaged, or of an unknown kind", capture->path);
+		return fail("%s: the description of its trace units is damaged, or of an unknown kind",
+			    capture->path);
 	if (!reader->cpus.count)
-		return fail("%s has no CoreSight trace; that takes \"perf record -e cs_etm//\"", capture->path);
+		return fail("%s has no CoreSight trace; that takes \"perf record -e cs_etm//\"",
+			    capture->path);
 	vec_sort(&reader->runs, compare_runs);
 	vec_for_each(chunk, &reader->chunks) {
 		read_chunk(reader, chunk);
@@ -302,12 +337,15 @@ int perf_trace_finish(struct perf_trace *reader)
 		if (!((chunk - reader->chunks.items + 1) % CHUNKS_IN_MEMORY))
 			forget_pages(capture->files.items);
 		if (reader->queues.count * reader->cpus.count > MAX_SOURCES)
-			return fail("%s: the limit for its buffers times its CPUs is %d", capture->path, MAX_SOURCES);
+			return fail("%s: the limit for its buffers times its CPUs is %d",
+				    capture->path, MAX_SOURCES);
 	}
 	vec_for_each(run, &reader->runs)
 		announced += run->bytes;
 	if (!reader->queues.count && announced)
-		*vec_push(&capture->losses) = (struct loss){ LOSS_NOT_SAVED, announced, .trace_id = -1 };
+		*vec_push(&capture->losses) = (struct loss){ LOSS_NOT_SAVED,
+							     announced,
+							     .trace_id = -1 };
 	return 0;
 }
 

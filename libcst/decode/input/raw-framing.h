@@ -20,14 +20,16 @@ struct raw_streams {
 
 /* Fails, naming the option that decides, if two readings are about as good. */
 int raw_find_layout(const char *path, const struct mapped *file,
-		    const struct input_options *options, struct raw_layout *layout);
+		    const struct input_options *options,
+		    struct raw_layout *layout);
 void raw_lay_out(struct buffer *buffer, const struct mapped *file,
 		 struct raw_layout layout);
 
 void raw_split(struct raw_streams *streams, const struct mapped *file,
 	       struct raw_layout layout);
 /* The same, of a buffer that is laid out in @file. */
-void raw_split_buffer(struct raw_streams *streams, const struct buffer *buffer, const struct mapped *file);
+void raw_split_buffer(struct raw_streams *streams, const struct buffer *buffer,
+		      const struct mapped *file);
 void raw_streams_release(struct raw_streams *streams);
 bool raw_has_sync(enum protocol protocol, const struct bytes *stream);
 

@@ -6,11 +6,11 @@
 #include "raw-framing.h"
 #include "readers.h"
 
-#define ETMCR_CYCLES (1U << 12)
-#define ETMCR_CONTEXT_ID (3U << 14)
+#define ETMCR_CYCLES	   (1U << 12)
+#define ETMCR_CONTEXT_ID   (3U << 14)
 #define ETMCR_RETURN_STACK (1U << 29)
-#define CONFIGR_CCI (1U << 4)
-#define TRIAL_BYTES (16 << 10)
+#define CONFIGR_CCI	   (1U << 4)
+#define TRIAL_BYTES	   (16 << 10)
 
 /*
  * Those of common cores. The return stack is taken to be on: trace made without it gives every
@@ -29,19 +29,22 @@ static void add_usual_regs(struct source *source)
 		  { { "TRCIDR0", 0x280006e1 },
 		    { "TRCIDR1", 0x4100f454 },
 		    { "TRCIDR2", 4 },
-		    { "TRCIDR8" }, { "TRCCONFIGR", 1 | CONFIGR_RS } } },
+		    { "TRCIDR8" },
+		    { "TRCCONFIGR", 1 | CONFIGR_RS } } },
 		{ PROTOCOL_ETM4,
 		  "",
 		  { { "TRCIDR0", 0x28000ea1 },
 		    { "TRCIDR1", 0x4100f423 },
 		    { "TRCIDR2", 0x488 },
-		    { "TRCIDR8" }, { "TRCCONFIGR", 1 | CONFIGR_RS } } },
+		    { "TRCIDR8" },
+		    { "TRCCONFIGR", 1 | CONFIGR_RS } } },
 		{ PROTOCOL_ETE,
 		  "",
 		  { { "TRCIDR0", 0x2801cea1 },
 		    { "TRCIDR1", 0x4100fff0 },
 		    { "TRCIDR2", 0xd0001088 },
-		    { "TRCIDR8" }, { "TRCCONFIGR", 1 | CONFIGR_RS } } },
+		    { "TRCIDR8" },
+		    { "TRCCONFIGR", 1 | CONFIGR_RS } } },
 		{ PROTOCOL_PTM,
 		  "",
 		  { { "ETMIDR", 0x411cf312 },
@@ -77,7 +80,6 @@ static void add_usual_regs(struct source *source)
 						       usual[i].regs[j].value);
 }
 
-
 static struct reg *own_reg(struct source *source, const char *name)
 {
 	return (struct reg *)source_reg(source, name);
@@ -87,12 +89,15 @@ static struct reg *own_reg(struct source *source, const char *name)
 static uint64_t configr_shown(const struct bytes *stream)
 {
 	static const uint8_t info_header[13] = { [11] = 0x80, 0x01 };
-	const uint8_t *found = stream->count < sizeof(info_header) + 2 ? NULL :
-		memmem(stream->items, stream->count - 2, info_header, sizeof(info_header));
+	const uint8_t *found = stream->count < sizeof(info_header) + 2 ?
+				       NULL :
+				       memmem(stream->items, stream->count - 2,
+					      info_header, sizeof(info_header));
 	uint8_t info = found && (found[13] & 1) ? found[14] : 0;
 
 	/* Cycle counts; conditional instructions; loads and stores. */
-	return (info & 1 ? CONFIGR_CCI : 0) | (info >> 1 & 7) << 8 | (info >> 4 & 3) << 1;
+	return (info & 1 ? CONFIGR_CCI : 0) | (info >> 1 & 7) << 8 |
+	       (info >> 4 & 3) << 1;
 }
 
 void raw_guess_regs(struct source *source, const struct bytes *stream)
@@ -112,7 +117,8 @@ static const struct variation {
 } variations[] = {
 	{ "ETMCR", ETMCR_CYCLES, "cycle counts" },
 	{ "ETMCR", ETMCR_CONTEXT_ID, "context IDs" },
-	{ "ETMCR", ETMCR_CYCLES | ETMCR_CONTEXT_ID, "cycle counts and context IDs" },
+	{ "ETMCR", ETMCR_CYCLES | ETMCR_CONTEXT_ID,
+	  "cycle counts and context IDs" },
 	{ "TRCIDR8", 0xff, "speculation" },
 	{ "TRCIDR0", 1U << 29, "commits in its cycle counts" },
 	/* From one byte to four. */
@@ -136,8 +142,11 @@ static void count_faults(const struct element *element, void *context)
 		trial->next = element->branch == BRANCH_NONE ? element->end : 0;
 	} else if (element->type == ELEMENT_CYCLES) {
 		trial->faults += !trial->counts_cycles;
-	} else if (element->type != ELEMENT_TIMESTAMP && element->type != ELEMENT_CONTEXT) {
-		trial->faults += element->type == ELEMENT_BAD_TRACE || (element->type == ELEMENT_NO_CODE && trial->has_code);
+	} else if (element->type != ELEMENT_TIMESTAMP &&
+		   element->type != ELEMENT_CONTEXT) {
+		trial->faults +=
+			element->type == ELEMENT_BAD_TRACE ||
+			(element->type == ELEMENT_NO_CODE && trial->has_code);
 		trial->next = 0;
 	}
 }
@@ -145,7 +154,8 @@ static void count_faults(const struct element *element, void *context)
 static unsigned int faults_of(const struct trace *trace)
 {
 	const struct reg *etmcr = source_reg(trace->source, "ETMCR");
-	struct trial trial = { !etmcr || (etmcr->value & ETMCR_CYCLES), trace->scope.kernel->mappings.count };
+	struct trial trial = { !etmcr || (etmcr->value & ETMCR_CYCLES),
+			       trace->scope.kernel->mappings.count };
 
 	opencsd_decode(trace, 0, count_faults, &trial);
 	return trial.faults;
@@ -160,13 +170,16 @@ static bool is_given(const struct capture *capture, const char *name)
 }
 
 /* Damage and missing code count against every reading alike, so only a far better one is taken. */
-static const struct variation *best_variation(const struct capture *capture, const struct trace *trace)
+static const struct variation *best_variation(const struct capture *capture,
+					      const struct trace *trace)
 {
 	const struct variation *variation, *best = NULL;
 	unsigned int faults, bar = (faults_of(trace) + 1) / 2;
 	struct reg *reg;
 
-	for (variation = variations; bar && variation < variations + ARRAY_SIZE(variations); variation++) {
+	for (variation = variations;
+	     bar && variation < variations + ARRAY_SIZE(variations);
+	     variation++) {
 		reg = own_reg((struct source *)trace->source, variation->name);
 		if (!reg || is_given(capture, variation->name))
 			continue;
@@ -181,18 +194,22 @@ static const struct variation *best_variation(const struct capture *capture, con
 	return best;
 }
 
-static void settle(const struct capture *capture, struct source *source, const struct bytes *stream)
+static void settle(const struct capture *capture, struct source *source,
+		   const struct bytes *stream)
 {
 	size_t sync = find_sync(source->protocol, stream->items, stream->count);
-	struct trace trace = { source, MIN(stream->count - sync, TRIAL_BYTES), stream->items + sync,
-			       .scope = { NULL, &capture->kernel, 0, UINT64_MAX } };
+	struct trace trace = { source, MIN(stream->count - sync, TRIAL_BYTES),
+			       stream->items + sync,
+			       .scope = { NULL, &capture->kernel, 0,
+					  UINT64_MAX } };
 	const struct variation *variation;
 	struct reg *reg;
 
 	while ((variation = best_variation(capture, &trace))) {
 		reg = own_reg(source, variation->name);
 		reg->value ^= variation->bits;
-		note("%s has %s, so it is read with --reg %s=%#" PRIx64, source->name, variation->meaning, reg->name, reg->value);
+		note("%s has %s, so it is read with --reg %s=%#" PRIx64,
+		     source->name, variation->meaning, reg->name, reg->value);
 	}
 }
 
@@ -201,10 +218,14 @@ void raw_settle_regs(struct capture *capture)
 	struct raw_streams streams;
 	const struct bytes *stream;
 
-	raw_split_buffer(&streams, *vec_last(&capture->buffers), capture->files.items);
+	raw_split_buffer(&streams, *vec_last(&capture->buffers),
+			 capture->files.items);
 	vec_for_each(source, &capture->sources) {
-		stream = &streams.by_id[(*source)->buffer->framing ? (*source)->first_trace_id : 0];
-		if ((*source)->buffer == *vec_last(&capture->buffers) && (*source)->protocol < PROTOCOL_STM && stream->count)
+		stream = &streams.by_id[(*source)->buffer->framing ?
+						(*source)->first_trace_id :
+						0];
+		if ((*source)->buffer == *vec_last(&capture->buffers) &&
+		    (*source)->protocol < PROTOCOL_STM && stream->count)
 			settle(capture, *source, stream);
 	}
 	raw_streams_release(&streams);

@@ -6,12 +6,13 @@
 DEFINE_DROP(cst_deformatter_free)
 
 /* Of each stream; enough to hold a sync point. */
-#define KEPT_BYTES (256 << 10)
+#define KEPT_BYTES    (256 << 10)
 #define MIN_ITM_BYTES 16
 /* A serial line drops a byte now and then. */
 #define ITM_BYTES_PER_FAULT 256
 
-const char *const framing_names[] = { "none", "frames", "tpiu", "dstream", NULL };
+const char *const framing_names[] = { "none", "frames", "tpiu", "dstream",
+				      NULL };
 
 static void keep(unsigned int trace_id, const uint8_t *data, size_t bytes,
 		 void *streams)
@@ -60,7 +61,8 @@ void raw_split_buffer(struct raw_streams *streams, const struct buffer *buffer,
 	release_by(cst_deformatter_free, frames);
 }
 
-void raw_split(struct raw_streams *streams, const struct mapped *file, struct raw_layout layout)
+void raw_split(struct raw_streams *streams, const struct mapped *file,
+	       struct raw_layout layout)
 {
 	struct buffer buffer = {};
 
@@ -83,13 +85,15 @@ bool raw_has_sync(enum protocol protocol, const struct bytes *stream)
 					  stream->count) < stream->count;
 }
 
-
 bool raw_has_isync(const struct bytes *stream)
 {
-	static const uint8_t periodic[7] = { [5] = 0x80, 0x08 }, counted[7] = { [5] = 0x80, 0x70 };
+	static const uint8_t periodic[7] = { [5] = 0x80, 0x08 },
+			     counted[7] = { [5] = 0x80, 0x70 };
 
-	return stream->count && (memmem(stream->items, stream->count, periodic, sizeof(periodic)) ||
-				 (memmem(stream->items, stream->count, counted, sizeof(counted)) && !raw_is_itm(stream)));
+	return stream->count &&
+	       (memmem(stream->items, stream->count, periodic, sizeof(periodic)) ||
+		(memmem(stream->items, stream->count, counted, sizeof(counted)) &&
+		 !raw_is_itm(stream)));
 }
 
 static void count_damage(const struct element *element, void *count)
@@ -109,5 +113,7 @@ unsigned int raw_itm_faults(const struct bytes *stream)
 bool raw_is_itm(const struct bytes *stream)
 {
 	return stream->count >= MIN_ITM_BYTES &&
-	       raw_itm_faults(stream) <= (stream->count >= 4UL * MIN_ITM_BYTES) * 2UL + stream->count / ITM_BYTES_PER_FAULT;
+	       raw_itm_faults(stream) <=
+		       (stream->count >= 4UL * MIN_ITM_BYTES) * 2UL +
+			       stream->count / ITM_BYTES_PER_FAULT;
 }

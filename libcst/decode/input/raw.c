@@ -19,7 +19,8 @@ static enum protocol protocol_shown(const struct bytes *stream)
 }
 
 static void add_source(struct capture *capture, const struct buffer *buffer,
-		       unsigned int trace_id, enum protocol protocol, const struct bytes *stream)
+		       unsigned int trace_id, enum protocol protocol,
+		       const struct bytes *stream)
 {
 	char *name = format("id-0x%02x", trace_id);
 	struct source *source = capture_add_source(capture, name);
@@ -38,22 +39,28 @@ static void add_source(struct capture *capture, const struct buffer *buffer,
  * A Cortex-M sends its ITM and its ETM through one pin, and the syncs of ITM and ETMv3 are alike.
  * So the protocol that the user names need not be that of every ID.
  */
-static enum protocol protocol_of(const struct input_options *options, const struct raw_streams *streams,
+static enum protocol protocol_of(const struct input_options *options,
+				 const struct raw_streams *streams,
 				 unsigned int id)
 {
 	const struct bytes *stream = &streams->by_id[id];
 	enum protocol wanted = options->protocol;
 
-	if (!stream->count || (id && options->trace_id && id != options->trace_id))
+	if (!stream->count ||
+	    (id && options->trace_id && id != options->trace_id))
 		return PROTOCOL_UNKNOWN;
 	if (!id || options->trace_id)
 		return wanted ?: protocol_shown(stream);
 	if (wanted == PROTOCOL_ITM)
-		return raw_has_isync(stream) || protocol_shown(stream) ? PROTOCOL_UNKNOWN : wanted;
-	if (strcasestr(options->core ?: "", "-M") && !raw_has_isync(stream) && !protocol_shown(stream) && raw_is_itm(stream))
+		return raw_has_isync(stream) || protocol_shown(stream) ?
+			       PROTOCOL_UNKNOWN :
+			       wanted;
+	if (strcasestr(options->core ?: "", "-M") && !raw_has_isync(stream) &&
+	    !protocol_shown(stream) && raw_is_itm(stream))
 		return PROTOCOL_ITM;
 	wanted = wanted ?: protocol_shown(stream);
-	return wanted && raw_has_sync(wanted, stream) ? wanted : PROTOCOL_UNKNOWN;
+	return wanted && raw_has_sync(wanted, stream) ? wanted :
+							PROTOCOL_UNKNOWN;
 }
 
 static int add_sources(struct capture *capture, const struct buffer *buffer,
@@ -69,9 +76,12 @@ static int add_sources(struct capture *capture, const struct buffer *buffer,
 	for (id = 0; id < NR_TRACE_IDS; id++) {
 		protocol = protocol_of(options, &trial, id);
 		if (protocol)
-			add_source(capture, buffer, id ?: options->trace_id, protocol, &trial.by_id[id]);
+			add_source(capture, buffer, id ?: options->trace_id,
+				   protocol, &trial.by_id[id]);
 		else
-			ambiguous |= raw_has_sync(PROTOCOL_ETM3, &trial.by_id[id]) || raw_is_itm(&trial.by_id[id]);
+			ambiguous |=
+				raw_has_sync(PROTOCOL_ETM3, &trial.by_id[id]) ||
+				raw_is_itm(&trial.by_id[id]);
 	}
 	raw_streams_release(&trial);
 	if (capture->sources.count)
@@ -80,7 +90,8 @@ static int add_sources(struct capture *capture, const struct buffer *buffer,
 		return fail("%s is a raw dump of ETMv3, PTM or ITM, whose sync points are alike; say which with --protocol",
 			    capture->path);
 	if (is_text(file) && file->bytes)
-		return fail("%s is text, and has no rows of hexadecimal numbers", capture->path);
+		return fail("%s is text, and has no rows of hexadecimal numbers",
+			    capture->path);
 	return fail("%s is no .cst capture, snapshot directory or perf.data, and as a raw dump it has no sync point; give its --protocol, --framing and --id",
 		    capture->path);
 }
@@ -128,7 +139,8 @@ static struct buffer *described_buffer(struct capture *capture,
 }
 
 /* Dumps of several runs may have been joined, so the mark can come anywhere. */
-static void cut_at_wraps(struct capture *capture, struct buffer *buffer, const struct mapped *file)
+static void cut_at_wraps(struct capture *capture, struct buffer *buffer,
+			 const struct mapped *file)
 {
 	const struct piece whole = *buffer->pieces.items;
 	size_t at;
@@ -137,19 +149,26 @@ static void cut_at_wraps(struct capture *capture, struct buffer *buffer, const s
 		if (at % FORGET_BYTES == 0)
 			forget_pages(file);
 		if (memcmp(whole.data + at, WRAP_MARK, FRAME_BYTES) != 0 ||
-		    (at && !memcmp(whole.data + at - FRAME_BYTES, WRAP_MARK, FRAME_BYTES)))
+		    (at && !memcmp(whole.data + at - FRAME_BYTES, WRAP_MARK,
+				   FRAME_BYTES)))
 			continue;
-		*vec_push(&capture->losses) = (struct loss){ LOSS_WRAP, CST_AMOUNT_UNKNOWN, buffer->name, -1, at };
+		*vec_push(&capture->losses) =
+			(struct loss){ LOSS_WRAP, CST_AMOUNT_UNKNOWN,
+				       buffer->name, -1, at };
 		*vec_push(&buffer->seams) = (struct seam){ at, true };
 		if (!at)
 			continue;
-		vec_last(&buffer->pieces)->bytes = at - vec_last(&buffer->pieces)->position;
-		*vec_push(&buffer->pieces) = (struct piece){ whole.data + at, whole.bytes - at, at, .cut = true };
+		vec_last(&buffer->pieces)->bytes =
+			at - vec_last(&buffer->pieces)->position;
+		*vec_push(&buffer->pieces) = (struct piece){ whole.data + at,
+							     whole.bytes - at,
+							     at, .cut = true };
 	}
 }
 
 /* If *@file is a dump as text, it becomes the bytes. */
-static int read_as_bytes(struct capture *capture, const char *path, struct mapped *file)
+static int read_as_bytes(struct capture *capture, const char *path,
+			 struct mapped *file)
 {
 	struct mapped dump;
 	int ret = text_dump_map(path, file, &dump);
@@ -188,7 +207,8 @@ int raw_read(struct capture *capture, const struct mapped *given)
 	capture->is_bare = true;
 	if (!capture->options->framing)
 		note("%s is taken as a raw dump with --framing %s, from byte %zu",
-		     capture->path, framing_names[layout.framing], layout.offset);
+		     capture->path, framing_names[layout.framing],
+		     layout.offset);
 	return 0;
 }
 

@@ -220,9 +220,10 @@ struct debug_file *debug_file_of(struct debug *debug,
 	if (!kernel && !file->is_relocatable)
 		return file;
 	/* Each section of a module is placed by itself. */
-	return (part || !kernel ? find_bias(file, function, bias) :
-		       find_kernel_bias(debug, file,
-					get_element(kernel, "parts", 0), bias)) ?
+	return (part || !kernel ?
+			find_bias(file, function, bias) :
+			find_kernel_bias(debug, file,
+					 get_element(kernel, "parts", 0), bias)) ?
 		       file :
 		       NULL;
 }

@@ -152,7 +152,8 @@ static int run(int argc, char **argv)
 			listing.last =
 				option_number("--last", optarg, 1, UINT32_MAX);
 		else if (option == 'p')
-			port = (int)option_number("--port", optarg, 0, UINT16_MAX);
+			port = (int)option_number("--port", optarg, 0,
+						  UINT16_MAX);
 		else if (option == 'd')
 			listing.depth =
 				option_number("--depth", optarg, 1, UINT32_MAX);

@@ -271,7 +271,8 @@ static int run(int argc, char **argv)
 		capture_open(capture_operand(argc, argv), &reading.input);
 	if (report.flow.capture) {
 		if (samples || firmware_has_only_itm(report.flow.capture))
-			ret = firmware_print_samples(&report.flow, report.nr_rows, json);
+			ret = firmware_print_samples(&report.flow,
+						     report.nr_rows, json);
 		else
 			ret = report_on(&report, json);
 		ret = ret ?: capture_check_strict(report.flow.capture);

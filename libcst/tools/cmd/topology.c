@@ -35,7 +35,8 @@ static int show(const struct arguments *arguments)
 	struct cst_error err;
 	bool in_force;
 
-	if (arguments->choice.name || arguments->choice.dtb || arguments->choice.use_disabled)
+	if (arguments->choice.name || arguments->choice.dtb ||
+	    arguments->choice.use_disabled)
 		return show_board(arguments);
 	if (cst_topology_read(&topo, &err))
 		return fail_driver(&err);

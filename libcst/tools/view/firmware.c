@@ -34,7 +34,10 @@ static void print_characters(struct flow *flow, const struct element *write,
 	for (i = 0; i < write->end; i++) {
 		c = write->number >> 8 * i;
 		if (c)
-			putchar(console->is_terminal && iscntrl(c) && !isspace(c) ? '?' : c);
+			putchar(console->is_terminal && iscntrl(c) &&
+						!isspace(c) ?
+					'?' :
+					c);
 	}
 }
 
@@ -56,7 +59,8 @@ int firmware_print_text(struct flow *flow, unsigned int port)
 		if (console.written[other])
 			return fail("%s: nothing was written to port %u; try --port %u",
 				    flow->capture->path, port, other);
-	return fail("%s: nothing was written to port %u", flow->capture->path, port);
+	return fail("%s: nothing was written to port %u", flow->capture->path,
+		    port);
 }
 
 struct place_count {
@@ -65,7 +69,11 @@ struct place_count {
 };
 
 /* The first two are for what has no symbol. Then come the symbols, by their index. */
-enum { SAMPLES_ASLEEP, SAMPLES_UNKNOWN, SAMPLES_OF_SYMBOLS };
+enum {
+	SAMPLES_ASLEEP,
+	SAMPLES_UNKNOWN,
+	SAMPLES_OF_SYMBOLS
+};
 
 struct sample_counts {
 	DECLARE_VEC(struct place_count) rows;
@@ -86,7 +94,8 @@ static void count_sample(struct flow *flow, const struct element *sample,
 		row = vec_reach(&counts->rows, SAMPLES_ASLEEP);
 		row->name = "[asleep]";
 	} else if (function) {
-		row = vec_reach(&counts->rows, SAMPLES_OF_SYMBOLS + function->index);
+		row = vec_reach(&counts->rows,
+				SAMPLES_OF_SYMBOLS + function->index);
 		row->name = symbol_label(function);
 	} else {
 		row = vec_reach(&counts->rows, SAMPLES_UNKNOWN);
@@ -100,10 +109,12 @@ static int compare_counts(const void *a, const void *b)
 {
 	const struct place_count *left = a, *right = b;
 
-	return COMPARE(right->samples, left->samples) ?: strcmp(left->name ?: "", right->name ?: "");
+	return COMPARE(right->samples, left->samples) ?:
+		       strcmp(left->name ?: "", right->name ?: "");
 }
 
-static void put_samples(const struct sample_counts *counts, const struct losses *losses)
+static void put_samples(const struct sample_counts *counts,
+			const struct losses *losses)
 {
 	json_object *object, *root = must(json_object_new_object());
 	json_object *rows = put_array(root, "functions");
@@ -118,15 +129,18 @@ static void put_samples(const struct sample_counts *counts, const struct losses 
 	print_json(root, false);
 }
 
-static void print_samples(const struct sample_counts *counts, const struct losses *losses)
+static void print_samples(const struct sample_counts *counts,
+			  const struct losses *losses)
 {
-	printf("%" PRIu64 " samples of the PC. They show where time went, and count no calls.\n",
+	printf("%" PRIu64
+	       " samples of the PC. They show where time went, and count no calls.\n",
 	       counts->total);
 	losses_print(losses);
 	printf("\n%10s %7s  function\n", "samples", "share");
 	vec_for_each(row, &counts->rows)
 		printf("%10" PRIu64 " %6.1f%%  %s\n", row->samples,
-		       100.0 * (double)row->samples / (double)counts->total, row->name);
+		       100.0 * (double)row->samples / (double)counts->total,
+		       row->name);
 }
 
 int firmware_print_samples(struct flow *flow, size_t most_rows, bool json)
@@ -145,8 +159,10 @@ int firmware_print_samples(struct flow *flow, size_t most_rows, bool json)
 		if (vec_reach(&counts.rows, SAMPLES_UNKNOWN)->samples)
 			note("some samples are in no known code; give the firmware with --image FILE");
 		vec_sort(&counts.rows, compare_counts);
-		counts.rows.count = MIN(most_rows, vec_search(row, &counts.rows, row->samples));
-		(json ? put_samples : print_samples)(&counts, &flow->capture->losses);
+		counts.rows.count = MIN(most_rows, vec_search(row, &counts.rows,
+							      row->samples));
+		(json ? put_samples : print_samples)(&counts,
+						     &flow->capture->losses);
 	}
 	free(counts.rows.items);
 	return ret;

@@ -51,7 +51,8 @@ def snapshot(name, core, code, at, trace, **regs):
 
 
 def write_exceptions():
-    # The second interrupt comes at the target of the first one's return. Then the stack predicts both returns.
+    # The second interrupt comes at the target of the first one's return.
+    # Then the stack predicts both returns.
     def interrupt(at_target):
         return (
             exception(14, at_target)
