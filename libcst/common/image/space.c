@@ -227,6 +227,25 @@ const struct symbol *view_symbol(struct view *view, uint64_t address,
 	return slot->symbol;
 }
 
+struct interior view_interior(struct view *view, uint64_t address,
+			      const struct symbol *function, uint64_t offset)
+{
+	__auto_type slot =
+		&view->cache[address / VIEW_PAGE_BYTES % VIEW_CACHED_PAGES];
+	const struct space *space = view->scope.space;
+	struct place place;
+
+	if (function->bytes)
+		return (struct interior){ address - offset + 1,
+					  function->bytes - 1 };
+	while (space && !space->jit_names)
+		space = space->parent;
+	if (space || function->image->symbols.count ||
+	    !view_locate(view, address, &place))
+		return (struct interior){};
+	return (struct interior){ slot->start, slot->place.bytes };
+}
+
 static const struct mapping *newest(const struct scope *scope,
 				    const struct space *space, uint64_t address)
 {

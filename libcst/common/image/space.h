@@ -109,6 +109,19 @@ const struct image *view_missing(const struct view *view, uint64_t address);
 const struct symbol *view_symbol(struct view *view, uint64_t address,
 				 uint64_t *offset);
 
+/*
+ * The addresses around @address at which a jump stays in @function, which is what view_symbol()
+ * gave with @offset. They leave its entry out, as a jump there has a meaning of its own. For
+ * code with no symbol, they are known only if its image has none at all.
+ */
+struct interior {
+	uint64_t start;
+	uint64_t bytes;
+};
+
+struct interior view_interior(struct view *view, uint64_t address,
+			      const struct symbol *function, uint64_t offset);
+
 /* The file name of a process's program, or else its name in the kernel, or NULL. */
 const char *space_name(const struct space *space);
 

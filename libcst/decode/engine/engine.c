@@ -318,9 +318,12 @@ static void finish_job(struct engine *engine, struct job *job,
 	}
 }
 
-void engine_decode(struct engine *engine, element_fn *fn, void *context)
+void engine_decode_runs(struct engine *engine, element_fn *fn, reach_fn *reach,
+			void *context)
 {
-	struct etm4_replay replay = { .fn = fn, .context = context };
+	struct etm4_replay replay = { .fn = fn,
+				      .reach = reach,
+				      .context = context };
 	struct etm4_state state;
 	struct trace trace;
 	struct job *job;
@@ -343,6 +346,11 @@ void engine_decode(struct engine *engine, element_fn *fn, void *context)
 		pthread_mutex_unlock(&engine->lock);
 	} while (!last);
 	etm4_replay_finish(&replay);
+}
+
+void engine_decode(struct engine *engine, element_fn *fn, void *context)
+{
+	engine_decode_runs(engine, fn, NULL, context);
 }
 
 static unsigned int nr_cpus(void)

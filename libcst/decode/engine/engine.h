@@ -67,6 +67,9 @@ struct element {
 	uint64_t end;
 	uint64_t last;
 	enum branch branch;
+	/* How many ranges before its last one it stands for, and how many of those took a branch. */
+	uint32_t nr_joined;
+	uint32_t nr_joined_branches;
 	unsigned int master;
 	unsigned int channel;
 	enum isa isa;
@@ -97,6 +100,21 @@ typedef bool trace_fn(struct trace *trace, void *context);
 /* By &enum engine_kind; it ends in NULL. */
 extern const char *const engine_names[];
 
+/*
+ * Most ranges follow a jump within one function, and most views only add those up. So the
+ * engine may pass on a run of ranges as one, with the address and the offset of the first and the
+ * end of the last. A run goes on while each range ends in at most @last_branch, and the next
+ * begins in these bytes.
+ */
+struct reach {
+	uint64_t start;
+	uint64_t bytes;
+	enum branch last_branch;
+};
+
+/* That of the run which begins at @address. It has the context of the elements. */
+typedef struct reach reach_fn(uint64_t address, void *context);
+
 /* Decodes a series of traces, and works ahead on other threads. */
 struct engine;
 
@@ -109,6 +127,9 @@ void engine_close(struct engine *engine);
  * after damage from the next. An element lasts for the call.
  */
 void engine_decode(struct engine *engine, element_fn *fn, void *context);
+/* The same, in runs where it can. @reach may be NULL. */
+void engine_decode_runs(struct engine *engine, element_fn *fn, reach_fn *reach,
+			void *context);
 
 /* NULL if cst's own engine can decode the source, or else what prevents that. */
 const char *engine_obstacle(const struct source *source);

@@ -5,6 +5,8 @@
 
 /* Behind a filter, timestamps can come for ever with no P0 element. */
 #define MAX_WAITING 4096
+/* Instructions in a run, so that 32 bits hold them. */
+#define MAX_JOINED (1U << 30)
 
 static void tell(struct etm4_replay *replay, enum element_type type,
 		 size_t offset, uint64_t address, uint64_t number)
@@ -148,6 +150,37 @@ static void take_other(struct etm4_replay *replay, enum step_kind kind,
 	}
 }
 
+static uint8_t kind_of_step(const struct step *step)
+{
+	return step->packed >> STEP_KIND_SHIFT;
+}
+
+static size_t offset_of_step(const struct step *step, size_t origin)
+{
+	return origin + ((int64_t)step->packed >> STEP_OFFSET_SHIFT);
+}
+
+/* Adds to @range the steps that are in its run, and returns the last. */
+static inline const struct step *join(const struct step *first,
+				      const struct step *end,
+				      struct reach reach, struct element *range)
+{
+	const struct step *step = first;
+	uint64_t number = range->number;
+	uint32_t branches = 0;
+
+	while (kind_of_step(step) <= reach.last_branch && step + 1 < end &&
+	       step[1].value - reach.start < reach.bytes &&
+	       kind_of_step(step + 1) < STEP_NO_CODE && number < MAX_JOINED) {
+		branches += kind_of_step(step) != BRANCH_NONE;
+		number += (uint32_t)(++step)->packed;
+	}
+	range->number = number;
+	range->nr_joined = step - first;
+	range->nr_joined_branches = branches;
+	return step;
+}
+
 void etm4_replay(struct etm4_replay *replay, const struct steps *steps,
 		 size_t first, size_t origin)
 {
@@ -158,24 +191,28 @@ void etm4_replay(struct etm4_replay *replay, const struct steps *steps,
 	void *context = replay->context;
 
 	for (; step < end; step++) {
-		size_t offset =
-			origin + ((int64_t)step->packed >> STEP_OFFSET_SHIFT);
-		uint8_t kind = step->packed >> STEP_KIND_SHIFT;
-		uint32_t number = step->packed;
+		uint8_t kind = kind_of_step(step);
 
 		if (unlikely(replay->waiting.count) && kind <= STEP_COMMIT)
 			commit(replay);
 		if (unlikely(kind >= STEP_NO_CODE)) {
-			take_other(replay, kind, offset, step->value, number);
+			take_other(replay, kind, offset_of_step(step, origin),
+				   step->value, step->packed);
 			continue;
 		}
-		replay->told = offset + 1;
-		range.offset = offset;
+		range.offset = offset_of_step(step, origin);
 		range.address = step->value;
-		range.number = number;
-		range.end = step->value + (uint64_t)number * A64_BYTES;
+		range.number = (uint32_t)step->packed;
+		range.nr_joined = 0;
+		range.nr_joined_branches = 0;
+		if (replay->reach)
+			step = join(step, end,
+				    replay->reach(step->value, context), &range);
+		replay->told = offset_of_step(step, origin) + 1;
+		range.end = step->value +
+			    (uint64_t)(uint32_t)step->packed * A64_BYTES;
 		range.last = range.end - A64_BYTES;
-		range.branch = kind;
+		range.branch = kind_of_step(step);
 		fn(&range, context);
 	}
 }

@@ -244,6 +244,7 @@ static inline enum branch block_branch(const struct block *block)
 struct etm4_replay {
 	const struct trace *trace;
 	element_fn *fn;
+	reach_fn *reach;
 	void *context;
 	DECLARE_VEC(struct element) waiting;
 	uint64_t time;

@@ -162,12 +162,14 @@ static uint64_t take_holds(struct flow *flow, uint64_t until)
 
 	while ((record = next_absence(flow))) {
 		time = clock_time_of_ns(&flow->clock, record->time_ns);
+		flow->self->next_absence_time = time;
 		if (time > until)
-			break;
+			return held;
 		if (time + HOLD_SLACK_NS >= flow->lane->time)
 			held += record->is.held_ns;
 		flow->self->next_absence++;
 	}
+	flow->self->next_absence_time = UINT64_MAX;
 	return held;
 }
 
@@ -230,6 +232,7 @@ void flow_note_slice(struct flow *flow, const struct slice *slice)
 	else
 		self->off += slice->begin_ns -
 			     MIN(slice->begin_ns, self->slice_ended_ns);
+	self->next_absence_time = 0;
 	self->slice_began = clock_time_of_ns(&flow->clock, slice->begin_ns);
 	self->slice_ended_ns = slice->end_ns;
 }

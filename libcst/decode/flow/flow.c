@@ -108,7 +108,7 @@ static void choose(struct flow *flow)
 	const struct stream *stream = flow->stretch->stream;
 	const struct thread *thread = &flow->self->thread;
 
-	flow->cursor.shortcut.bytes = 0;
+	flow_end_shortcut(flow);
 	flow->part.chosen =
 		stream &&
 		selection_has_cpu(flow->selection, stream->source->cpu) &&
@@ -148,23 +148,27 @@ static bool is_hidden(struct flow *flow, const struct element *element)
 				     1);
 }
 
-/* A jump to the entry has a meaning of its own. */
 static void open_shortcut(struct flow *flow, const struct arrival *arrival)
 {
 	const struct stack *stack = flow->self->thread.stack;
 	const struct symbol *function = arrival->function;
 	const struct lane *lane = flow->lane;
 	size_t depth = stack->frames.count;
+	struct interior interior;
 
-	if (function && function->bytes && lane->calls.count &&
+	if (function && lane->calls.count &&
 	    vec_last(&lane->calls)->depth == depth &&
 	    stack_at(stack, depth)->function == function &&
 	    !(depth == stack->selected_depth && stack->selected_inlined) &&
-	    !flow->selection->until && !has_ranges(flow))
+	    !flow->selection->until && !has_ranges(flow) &&
+	    (function->bytes || !flow->capture->function_address)) {
+		interior = view_interior(&flow->view, arrival->address,
+					 function, arrival->offset);
 		flow->cursor.shortcut = (struct shortcut){
-			function, arrival->address - arrival->offset + 1,
-			function->bytes - 1, flow_follows_inlined(flow, function)
+			function, interior.start, interior.bytes,
+			flow_follows_inlined(flow, function)
 		};
+	}
 }
 
 void flow_show_gap(struct flow *flow, bool filtered)
@@ -307,24 +311,6 @@ static void count_absence(struct flow *flow, uint64_t address)
 			(struct absence){ image, address, 1, selected };
 }
 
-static inline void spend(struct flow *flow, const struct element *range)
-{
-	double blur = (double)(int64_t)range->duration *
-		      (double)(int64_t)flow->resolution;
-	struct cost *own = &flow->self->spent;
-	struct lane *lane = flow->lane;
-
-	flow->totals.instructions += range->number;
-	own->instructions += range->number;
-	own->time += range->duration;
-	own->blur += blur;
-	lane->spent.instructions += range->number;
-	lane->spent.time += range->duration;
-	lane->spent.blur += blur;
-	lane->time += range->duration;
-	lane->resolution = flow->resolution;
-}
-
 void flow_show(struct flow *flow, const struct element *element,
 	       const struct symbol *function)
 {
@@ -335,7 +321,7 @@ void flow_show(struct flow *flow, const struct element *element,
 	if (!is_selected(flow))
 		return;
 	if (element->type == ELEMENT_RANGE)
-		spend(flow, element);
+		flow_spend(flow, element->number, element->duration);
 	flow->totals.stm_data_packets += element->type == ELEMENT_STM_DATA ||
 					 element->type == ELEMENT_HARDWARE;
 	NOTIFY(flow, element, element, function);
@@ -382,13 +368,13 @@ void flow_take_range(struct flow *flow, const struct element *range)
 					       range->address);
 		function = flow->cursor.shortcut.function;
 		if (likely(!flow->cursor.shortcut.has_inlined)) {
-			spend(flow, range);
+			flow_spend(flow, range->number, range->duration);
 			NOTIFY(flow, element, range, function);
 		} else {
 			flow_show_inlined(flow, range, function);
 		}
 	} else {
-		flow->cursor.shortcut.bytes = 0;
+		flow_end_shortcut(flow);
 		end_absence(flow, range->offset);
 		function = arrive(flow, range);
 		if (!flow->self->hidden && flow_follows_inlined(flow, function))
@@ -397,6 +383,8 @@ void flow_take_range(struct flow *flow, const struct element *range)
 			flow_show(flow, range, function);
 	}
 	thread_leave_range(thread, range);
+	flow->cursor.steady = flow->cursor.shortcut.bytes &&
+			      !flow->cursor.shortcut.has_inlined;
 	if (range->branch > BRANCH_INDIRECT_JUMP)
 		flow->cursor.shortcut.bytes = 0;
 }
@@ -468,7 +456,45 @@ void flow_take(struct flow *flow, const struct element *element)
 		if (!flow->cursor.markers_interleaved)
 			flow_show(flow, element, NULL);
 	}
-	flow->cursor.shortcut.bytes = 0;
+	flow_end_shortcut(flow);
+}
+
+/* Whether code was asked for, or ran in a file that the user gave, is told by the stacks. */
+bool flow_only_counts(const struct flow *flow)
+{
+	const struct capture *capture = flow->capture;
+
+	vec_for_each(image, &capture->images)
+		if ((*image)->awaits_use)
+			return false;
+	return flow->counts_suffice && !capture->function &&
+	       !has_ranges(flow) && !capture->splits.count;
+}
+
+void flow_count(struct flow *flow, const struct element *element)
+{
+	struct stream *stream = flow->stretch->stream;
+
+	switch (element->type) {
+	case ELEMENT_RANGE:
+		stream->ranges += element->nr_joined + 1;
+		stream->branches += element->nr_joined_branches +
+				    (element->branch != BRANCH_NONE);
+		stream->instructions += element->number;
+		flow->totals.instructions += element->number;
+		end_absence(flow, element->offset);
+		break;
+	case ELEMENT_NO_CODE:
+		flow->cursor.without_code_from =
+			MIN(flow->cursor.without_code_from, element->offset);
+		count_absence(flow, element->address);
+		break;
+	case ELEMENT_EXCEPTION:
+		count(stream, element);
+		break;
+	default:
+		flow_take(flow, element);
+	}
 }
 
 /* It does not say which thread wrote it, so only its time selects it. */

@@ -59,6 +59,8 @@ struct flow_cursor {
 	/* What follows the element. */
 	struct ahead ahead;
 	struct shortcut shortcut;
+	/* The last range was in the shortcut's function, which has no inlined code. */
+	bool steady;
 	/* Whether the stretch is an STM's, whose markers were put in among the instructions. */
 	bool markers_interleaved;
 	/* The last epoch that came after a loss. */
@@ -79,6 +81,8 @@ struct flow {
 	bool lists;
 	/* Whether an input with nothing but markers is of use. */
 	bool markers_suffice;
+	/* Whether only the counts of the streams, the losses and the missing code are wanted. */
+	bool counts_suffice;
 	/* Set by an observer that has had enough, so that no further stretch is decoded. */
 	bool abandoned;
 

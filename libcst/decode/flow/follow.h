@@ -16,10 +16,43 @@ void flow_decode_all(struct flow *flow);
 void flow_begin_stretch(struct flow *flow, const struct stretch *stretch);
 void flow_take_range(struct flow *flow, const struct element *range);
 void flow_take(struct flow *flow, const struct element *element);
+/* In place of those two, where the flow needs neither stacks nor times. */
+bool flow_only_counts(const struct flow *flow);
+void flow_count(struct flow *flow, const struct element *element);
 void flow_take_marker(struct flow *flow, const struct element *marker);
 void flow_end_stretch(struct flow *flow);
 /* Once all is decoded. */
 void flow_end_threads(struct flow *flow);
+
+/* After anything that may have changed the stack, or what is selected. */
+static inline void flow_end_shortcut(struct flow *flow)
+{
+	flow->cursor.shortcut.bytes = 0;
+	flow->cursor.steady = false;
+}
+
+/* plain.c: for a steady flow. Takes as many of the waiters as it can, and returns their number. */
+size_t flow_take_plain(struct flow *flow, const struct waiter *first,
+		       const struct waiter *end);
+
+static inline void flow_spend(struct flow *flow, uint64_t instructions,
+			      uint64_t duration)
+{
+	double blur =
+		(double)(int64_t)duration * (double)(int64_t)flow->resolution;
+	struct cost *own = &flow->self->spent;
+	struct lane *lane = flow->lane;
+
+	flow->totals.instructions += instructions;
+	own->instructions += instructions;
+	own->time += duration;
+	own->blur += blur;
+	lane->spent.instructions += instructions;
+	lane->spent.time += duration;
+	lane->spent.blur += blur;
+	lane->time += duration;
+	lane->resolution = flow->resolution;
+}
 
 /* calls.c. All but the first and the last act on the flow's thread and its lane. */
 struct lane *flow_lane(struct flow *flow, struct flow_thread *self);

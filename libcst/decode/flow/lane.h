@@ -81,6 +81,8 @@ struct flow_thread {
 	/* Its time off the CPU since its last instruction, and its first record after that. */
 	uint64_t off;
 	size_t next_absence;
+	/* The time of that record, UINT64_MAX if there is none, or 0 until it has been looked at. */
+	uint64_t next_absence_time;
 	/* Whether that instruction was followed by an interrupt. */
 	bool interrupted;
 	/* Whether it has been seen to run, and a gap to show when it next is. */

@@ -152,7 +152,7 @@ static void look_ahead(struct candidates *all, struct view *view,
 	size_t calls = 0;
 
 	for (at = ahead->next; at < ahead->end; at++) {
-		if (!at->bytes && at->number != ELEMENT_EXCEPTION) {
+		if (!at->last_bytes && at->number != ELEMENT_EXCEPTION) {
 			hidden |= waiter_is_break(at);
 			continue;
 		}
@@ -161,7 +161,7 @@ static void look_ahead(struct candidates *all, struct view *view,
 			return;
 		hidden = false;
 		returned = false;
-		resumes = at->bytes ? 0 : at->address;
+		resumes = at->last_bytes ? 0 : at->address;
 		if (leaps_again(view, at))
 			return;
 		if (at->branch == BRANCH_CALL)

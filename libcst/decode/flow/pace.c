@@ -136,30 +136,40 @@ static size_t count_breaks(const struct interval *interval)
 	const struct waiter *waiter;
 	size_t count = in_break;
 
+	if (!interval->has_break && !interval->to_slice)
+		return count;
 	for (waiter = interval->first; waiter < interval->end; waiter++) {
 		count += waiter_is_break(waiter) && !in_break;
-		in_break = !waiter->bytes &&
+		in_break = !waiter->last_bytes &&
 			   (in_break || waiter_is_break(waiter));
 	}
 	return count + (interval->to_slice && !in_break);
 }
 
-static bool sleeps(struct view *view, const struct waiter *range)
+bool code_sleeps(const uint8_t *code, size_t bytes, enum isa isa)
 {
-	struct place place;
 	uint32_t word;
 	size_t at;
 
-	if (range->isa > ISA_A32 || !view_locate(view, range->address, &place))
-		return false;
-	for (at = 0; at + WORD_BYTES <= MIN(place.bytes, range->bytes);
-	     at += WORD_BYTES) {
-		memcpy(&word, place.code + at, sizeof(word));
-		if (range->isa == ISA_A64 ? word == A64_WFI || word == A64_WFE :
-					    word == A32_WFI || word == A32_WFE)
+	for (at = 0; at + WORD_BYTES <= bytes; at += WORD_BYTES) {
+		memcpy(&word, code + at, sizeof(word));
+		if (isa == ISA_A64 ? word == A64_WFI || word == A64_WFE :
+				     word == A32_WFI || word == A32_WFE)
 			return true;
 	}
 	return false;
+}
+
+/* A run of ranges can end before it begins, but is only made of code that does not sleep. */
+static bool sleeps(struct view *view, const struct waiter *range)
+{
+	struct place place;
+
+	return range->isa <= ISA_A32 && range->end > range->address &&
+	       view_locate(view, range->address, &place) &&
+	       code_sleeps(place.code,
+			   MIN(place.bytes, range->end - range->address),
+			   range->isa);
 }
 
 /* A core that waits for an interrupt or an event counts no cycles, and so sends no timestamp. */
@@ -169,7 +179,7 @@ static const struct waiter *find_sleeper(const struct interval *interval,
 	const struct waiter *waiter = interval->end;
 
 	while (waiter-- > interval->first)
-		if (waiter->bytes && sleeps(view, waiter))
+		if (waiter->last_bytes && sleeps(view, waiter))
 			return waiter;
 	return NULL;
 }
@@ -234,7 +244,7 @@ static uint64_t hand_out(const struct interval *interval, struct shares *shares,
 	     waiter++) {
 		waiter->time = time;
 		waiter->resolution = (float)shares->resolution;
-		if (likely(waiter->bytes)) {
+		if (likely(waiter->last_bytes)) {
 			instructions += waiter->number;
 			in_break = false;
 		} else if (waiter_is_break(waiter) && !in_break) {

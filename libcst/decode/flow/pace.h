@@ -6,15 +6,19 @@
 #include "clock.h"
 #include "engine.h"
 
-/* A range that waits, in half an element's room. */
+/* A range, or a run of them, that waits for its time. */
 struct waiter {
 	uint64_t address;
 	uint64_t offset;
-	/* 0 for another element, whose type is then the @number. */
-	uint64_t bytes;
+	uint64_t end;
 	uint64_t time;
 	uint64_t duration;
+	/* NULL, or the plain function that it is in, and the interior of that; see runs.h. */
+	const struct symbol *function;
+	int32_t into;
+	uint32_t interior_bytes;
 	uint32_t number;
+	/* 0 for another element, whose type is then the @number. */
 	uint8_t last_bytes;
 	uint8_t branch;
 	uint8_t isa;
@@ -37,7 +41,7 @@ static inline bool element_is_break(enum element_type type)
 
 static inline bool waiter_is_break(const struct waiter *waiter)
 {
-	return !waiter->bytes && element_is_break(waiter->number);
+	return !waiter->last_bytes && element_is_break(waiter->number);
 }
 
 /* Recent sums over the intervals between two timestamps that had no break. */
@@ -52,6 +56,7 @@ struct interval {
 	struct waiter *first;
 	struct waiter *end;
 	uint64_t instructions;
+	bool has_break;
 	/* The times before the first and after the last, if they are known. */
 	uint64_t from;
 	uint64_t to;
@@ -70,5 +75,8 @@ struct pace pace_at_first(const struct capture *capture,
 /* Gives the interval's waiters their times, and returns the time after them. */
 uint64_t pace_settle(struct pace *pace, const struct interval *interval,
 		     struct view *view);
+
+/* Whether it has an instruction that waits for an interrupt or an event. */
+bool code_sleeps(const uint8_t *code, size_t bytes, enum isa isa);
 
 #endif /* CST_PACE_H */

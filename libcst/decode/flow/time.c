@@ -7,6 +7,7 @@
 
 #include "follow.h"
 #include "rewrite.h"
+#include "runs.h"
 
 /* Without timestamps, elements need wait for nothing, and only go in batches. */
 #define BATCH 256
@@ -21,6 +22,10 @@
 struct pacer {
 	struct flow *flow;
 	struct engine *engine;
+	/* NULL if each range is to come by itself. */
+	struct runs *runs;
+	/* Whether elements are only counted; see flow_count(). */
+	bool counts;
 	/* The engine runs ahead; this is the next stretch to give it. */
 	size_t next_stretch;
 	enum phase next_phase;
@@ -81,7 +86,7 @@ static const struct waiter *merge(struct flow *flow, const struct waiter *first,
 	    flow->part.to == UINT64_MAX &&
 	    shortcut_has(&shortcut, first->address)) {
 		while (last->branch <= BRANCH_INDIRECT_JUMP && last + 1 < end &&
-		       last[1].bytes &&
+		       last[1].last_bytes &&
 		       shortcut_has(&shortcut, last[1].address)) {
 			branches += last->branch != BRANCH_NONE;
 			sum += (++last)->number;
@@ -100,7 +105,7 @@ static struct waiter *pass_range(struct pacer *pacer, struct waiter *first)
 	const struct waiter *last =
 		merge(flow, first, pacer->interval.first, &range.number);
 
-	range.end = last->address + last->bytes;
+	range.end = last->end;
 	range.last = range.end - last->last_bytes;
 	range.branch = last->branch;
 	range.isa = last->isa;
@@ -120,6 +125,12 @@ static void pass_on(struct pacer *pacer, bool must_all)
 	struct element *other;
 
 	while (next < interval->first) {
+		if (flow->cursor.steady &&
+		    pacer->next_marker == pacer->markers.count) {
+			next += flow_take_plain(flow, next, interval->first);
+			if (next == interval->first)
+				break;
+		}
 		if (!shortcut_has(&flow->cursor.shortcut, next->address)) {
 			if (unlikely(thread_is_leaping(&flow->self->thread)) &&
 			    !must_all && interval->end - next < AHEAD)
@@ -129,7 +140,7 @@ static void pass_on(struct pacer *pacer, bool must_all)
 			};
 		}
 		flow->resolution = to_integer(next->resolution);
-		if (likely(next->bytes)) {
+		if (likely(next->last_bytes)) {
 			next = pass_range(pacer, next);
 			continue;
 		}
@@ -181,6 +192,8 @@ static void take_other(struct pacer *pacer, const struct element *element)
 					    &flow->marker_clock :
 					    &flow->clock;
 
+	if (element->type == ELEMENT_CONTEXT && pacer->runs)
+		runs_take_context(pacer->runs, element);
 	if (element->type == ELEMENT_TIMESTAMP && element->number &&
 	    clock->unit != UNIT_INSTRUCTIONS) {
 		pacer->interval.to = clock_time(clock, element->number);
@@ -189,25 +202,42 @@ static void take_other(struct pacer *pacer, const struct element *element)
 	}
 	*pacer->interval.end++ = (struct waiter){ .address = element->address,
 						  .number = element->type };
+	pacer->interval.has_break |= element_is_break(element->type);
 	*vec_push(&pacer->others) = *element;
+}
+
+/* Its times are set later. */
+static inline void add_waiter(struct pacer *pacer, const struct element *range)
+{
+	const struct cached_reach *run = pacer->runs ? pacer->runs->last : NULL;
+	struct waiter *waiter = pacer->interval.end++;
+
+	waiter->address = range->address;
+	waiter->offset = range->offset;
+	waiter->end = range->end;
+	waiter->function = run && run->address == range->address &&
+					   run->stamp == pacer->runs->stamp ?
+				   run->function :
+				   NULL;
+	waiter->into = waiter->function ? run->into : 0;
+	waiter->interior_bytes = waiter->function ? run->bytes : 0;
+	waiter->number = range->number;
+	waiter->last_bytes = range->end - range->last;
+	waiter->branch = range->branch;
+	waiter->isa = range->isa;
 }
 
 static void on_element(const struct element *element, void *context)
 {
 	struct pacer *pacer = context;
 	struct interval *interval = &pacer->interval;
+	struct stream *stream = pacer->flow->stretch->stream;
 
 	if (likely(element->type == ELEMENT_RANGE &&
-		   element->end != element->address)) {
-		*interval->end++ = (struct waiter){
-			element->address,
-			element->offset,
-			element->end - element->address,
-			.number = element->number,
-			element->end - element->last,
-			element->branch,
-			element->isa,
-		};
+		   (element->end != element->address || element->nr_joined))) {
+		stream->ranges += element->nr_joined;
+		stream->branches += element->nr_joined_branches;
+		add_waiter(pacer, element);
 		interval->instructions += element->number;
 	} else if (element->type != ELEMENT_RANGE) {
 		take_other(pacer, element);
@@ -218,6 +248,25 @@ static void on_element(const struct element *element, void *context)
 		make_room(pacer);
 	if (unlikely(!(++pacer->elements % PROGRESS_ELEMENTS)))
 		show_progress(pacer, element->offset);
+}
+
+static struct reach reach_of(uint64_t address, void *context)
+{
+	return runs_reach(((struct pacer *)context)->runs, address);
+}
+
+static void count_element(const struct element *element, void *context)
+{
+	struct pacer *pacer = context;
+
+	flow_count(pacer->flow, element);
+	if (unlikely(!(++pacer->elements % (PROGRESS_ELEMENTS / 64))))
+		show_progress(pacer, element->offset);
+}
+
+static struct reach reach_all(uint64_t address, void *context)
+{
+	return (struct reach){ 0, UINT64_MAX, BRANCH_EXCEPTION_RETURN };
 }
 
 static void on_element_of_phase(const struct element *element, void *context)
@@ -276,7 +325,7 @@ static void run_phases(struct pacer *pacer, const struct split *split)
 	for (pacer->phase = 0; pacer->phase < NR_PHASES; pacer->phase++) {
 		flow->view =
 			(struct view){ split_scope(split, scope, pacer->phase) };
-		flow->cursor.shortcut.bytes = 0;
+		flow_end_shortcut(flow);
 		pacer->reached = PHASE_BEFORE;
 		engine_decode(pacer->engine, on_element_of_phase, pacer);
 		settle(pacer, true);
@@ -292,12 +341,20 @@ static void run_engine(struct pacer *pacer, const struct stretch *stretch)
 
 	stream->synced |= bytes > 0;
 	stream->unsynced_bytes += stretch->bytes - bytes;
-	if (!flow->observer->packet && is_split(stretch))
+	if (pacer->runs)
+		runs_begin_stretch(pacer->runs);
+	if (flow->observer->packet) {
+		if (selection_has_stretch(flow->selection, stretch))
+			opencsd_list_packets(&trace, on_packet, flow);
+	} else if (is_split(stretch)) {
 		run_phases(pacer, stretch->slice->split);
-	else if (!flow->observer->packet)
-		engine_decode(pacer->engine, on_element, pacer);
-	else if (selection_has_stretch(flow->selection, stretch))
-		opencsd_list_packets(&trace, on_packet, flow);
+	} else if (pacer->counts) {
+		engine_decode_runs(pacer->engine, count_element, reach_all,
+				   pacer);
+	} else {
+		engine_decode_runs(pacer->engine, on_element,
+				   pacer->runs ? reach_of : NULL, pacer);
+	}
 }
 
 static void collect_marker(const struct element *element, void *context)
@@ -371,6 +428,9 @@ void flow_decode_all(struct flow *flow)
 		trace = stretch_trace(stretch, NULL);
 		opencsd_decode(&trace, 0, collect_marker, &pacer);
 	}
+	pacer.counts = flow_only_counts(flow);
+	pacer.runs = !pacer.counts && runs_are_allowed(flow) ? runs_new(flow) :
+							       NULL;
 	pacer.max_untimed = BATCH;
 	if (flow->clock.unit != UNIT_INSTRUCTIONS) {
 		pacer.max_untimed = MAX_UNTIMED;
@@ -390,6 +450,7 @@ void flow_decode_all(struct flow *flow)
 	engine_close(pacer.engine);
 	if (pacer.progress_shown)
 		pacer.progress(-1, flow->lists);
+	runs_free(pacer.runs);
 	release(pacer.waiters);
 	release(pacer.others.items);
 	release(pacer.markers.items);

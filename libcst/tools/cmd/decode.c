@@ -74,6 +74,7 @@ static void print_summary(const struct flow *flow)
 
 static int summarize(struct flow *flow, bool json)
 {
+	flow->counts_suffice = true;
 	if (flow_run(flow))
 		return -1;
 	if (json) {

@@ -22,8 +22,30 @@ static int compare_nodes(const void *a, const void *b)
 	const struct node *left = *(struct node *const *)a,
 			  *right = *(struct node *const *)b;
 
-	return COMPARE(right->own.instructions, left->own.instructions) ?:
-		       COMPARE(left->function->index, right->function->index);
+	return COMPARE(right->own.instructions, left->own.instructions)	      ?:
+		       COMPARE(left->function->index, right->function->index) ?:
+		       COMPARE(left->number, right->number);
+}
+
+/* A parser has a million paths, and few are shown. So only those that beat the first few are sorted. */
+static void sort_hottest(struct profile *paths, size_t wanted)
+{
+	struct node *node, **nodes = paths->nodes.items;
+	size_t i, kept = wanted;
+
+	sort(nodes, kept, sizeof(struct node *), compare_nodes);
+	for (i = kept; wanted && i < paths->nodes.count; i++) {
+		if (compare_nodes(&nodes[i], &nodes[wanted - 1]) >= 0)
+			continue;
+		node = nodes[i];
+		nodes[i] = nodes[kept];
+		nodes[kept++] = node;
+		if (kept == 2 * wanted) {
+			sort(nodes, kept, sizeof(struct node *), compare_nodes);
+			kept = wanted;
+		}
+	}
+	sort(nodes, kept, sizeof(struct node *), compare_nodes);
 }
 
 static int compare_rows(const void *a, const void *b, void *context)
@@ -205,8 +227,8 @@ static int report_on(struct report *report, bool json)
 	profile_finish(&report->profile);
 	choose_rows(report, json);
 	paths = paths_of(report, json);
-	vec_sort(&paths->nodes, compare_nodes);
 	report->nr_paths = MIN(report->nr_paths, paths->nodes.count);
+	sort_hottest(paths, report->nr_paths);
 	if (json)
 		print_report_json(report);
 	else
