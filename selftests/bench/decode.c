@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Each stage of decoding beside OpenCSD's C API, on the same bytes in memory. The
- * callbacks only count. Takes a capture whose largest stream is A64 code.
+ * callbacks only count. Takes a capture whose largest stream is A64 code. With a second
+ * argument, it prints only the instructions that OpenCSD counts in all of it, and its seconds.
  */
 #include <cst_bus.h>
 #include <stdio.h>
@@ -307,17 +308,42 @@ static void compare_threads(void)
 	       100 * threads / (apart + other));
 }
 
+static void time_opencsd(const struct capture *capture,
+			 const struct streams *streams)
+{
+	uint64_t began, elapsed = 0;
+	struct bytes bytes;
+
+	vec_for_each(stretch, &streams->stretches) {
+		if (!stretch_synced_bytes(stretch))
+			continue;
+		trace = stretch_trace(stretch, capture);
+		bytes = trace_load(&trace, 0);
+		trace.data = bytes.items;
+		view = (struct view){ trace.scope };
+		began = now_ns();
+		their_flow();
+		elapsed += now_ns() - began;
+		free(bytes.items);
+	}
+	printf("%" PRIu64 " %.3f\n", counted, (double)elapsed / 1e9);
+}
+
 int main(int argc, char **argv)
 {
 	static ocsd_extern_dcd_fact_t counter = { make_counter, unmake_counter,
 						  id_of_counter };
-	struct capture *capture = argc == 2 ? capture_open(argv[1], NULL) : NULL;
+	struct capture *capture = argc >= 2 ? capture_open(argv[1], NULL) : NULL;
 	const struct stretch *largest;
 	struct streams streams;
 
 	if (!capture || ocsd_register_custom_decoder("counter", &counter))
 		return EXIT_FAILURE;
 	streams_build(&streams, capture);
+	if (argc > 2) {
+		time_opencsd(capture, &streams);
+		return 0;
+	}
 	largest = streams.stretches.items;
 	vec_for_each(stretch, &streams.stretches)
 		if (stretch->bytes > largest->bytes)

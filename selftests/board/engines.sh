@@ -25,11 +25,19 @@ elements()
 
 engines_agree()
 {
+	local view words
+
 	ended "$1" 0
 	elements "$1" --engine opencsd >wanted
 	(($(wc -l <wanted) > 50000))
 	elements "$1" --engine cst --threads 1 | cmp wanted -
 	elements "$1" --engine cst --threads 5 | cmp wanted -
+	# Only cst's own engine joins ranges, and takes plain calls by a short way.
+	for view in report "report --by thread" "decode --summary"; do
+		read -ra words <<<"$view"
+		cmp <("$plain_cst" "${words[@]}" "$1.cst" --json --engine opencsd) \
+			<("$plain_cst" "${words[@]}" "$1.cst" --json --engine cst)
+	done
 	# The sanitizers watch a view that prints little.
 	"$cst" decode "$1.cst" --summary --engine cst --threads 5
 }

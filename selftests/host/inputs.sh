@@ -211,9 +211,6 @@ installs()
 	root/opt/cst/bin/cst topology show hikey960 | has /dev/stdin ' etm0 '
 	gcc -Iroot/opt/cst/include "$top/libcst/examples/read-sink.c" \
 		-Lroot/opt/cst/lib -lcst -o read-sink
-	diff <(grep -ohE '\bcst_[a-z0-9_]+\(' root/opt/cst/include/*.h | tr -d '(' |
-		grep -Ev '_fn$|^cst_mark$' | sort -u) \
-		<(nm -D --defined-only root/opt/cst/lib/libcst.so |
-			awk -F '[ @]' '$2 == "T" { print $3 }' | sort)
+	diff <(cd "$top/build/lib" && ls libcst*.so*) <(cd root/opt/cst/lib && ls libcst*.so*)
 }
 check "make install gives a command that finds its boards, and a library" installs

@@ -61,7 +61,7 @@ uint32_t repair_span(const struct repair *repair, const uint8_t *data,
 			memchr(data + 1, HEADER_EXCEPTION, bytes - 1) :
 			NULL;
 
-	return next ? next - data : bytes;
+	return next ? (uint32_t)(next - data) : bytes;
 }
 
 /*
