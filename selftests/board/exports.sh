@@ -184,6 +184,6 @@ failure_keeps_the_old_file()
 		exits 1 . "$cst" export plain.cst --format $format --pid 1 -o kept
 		same "$(cat kept*)" earlier
 	done
-	exits 1 'only --cpu and --pid' "$cst" export plain.cst --format snapshot --function main -o none
+	exits 1 'only --cpu, --pid and --call' "$cst" export plain.cst --format snapshot --function main -o none
 }
 check "an export that fails leaves the earlier file" failure_keeps_the_old_file

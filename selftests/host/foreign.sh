@@ -53,6 +53,14 @@ is_found()
 check "wide VMIDs are found by trial" is_found 36 vmid.bin 'has wide VMIDs'
 check "and so is speculation" is_found 36 speculation.bin 'has speculation'
 
+missing_code_misleads_no_trial()
+{
+	head -c 32 code.bin >part.bin
+	exits 0 'no image 10 times' "$cst" decode etb.bin --image part.bin@0x8001000
+	lacks err 'is read with --reg'
+}
+check "missing code is not blamed on the registers" missing_code_misleads_no_trial
+
 wrap_is_a_loss()
 {
 	same "$(losses wrapped.bin --image code.elf) $(losses marked.data --image code.elf)" "wrap wrap"

@@ -130,35 +130,54 @@ struct trial {
 	bool has_code;
 	/* Where the next range must begin, or 0. */
 	uint64_t next;
-	unsigned int faults;
+	/* Invalid packets; jumps with no branch, or to no code; and all the places reached. */
+	unsigned int damage;
+	unsigned int strays;
+	unsigned int places;
 };
 
 static void count_faults(const struct element *element, void *context)
 {
 	struct trial *trial = context;
 
+	trial->places += element->type == ELEMENT_RANGE ||
+			 element->type == ELEMENT_NO_CODE;
 	if (element->type == ELEMENT_RANGE) {
-		trial->faults += trial->next && trial->next != element->address;
+		trial->strays += trial->next && trial->next != element->address;
 		trial->next = element->branch == BRANCH_NONE ? element->end : 0;
 	} else if (element->type == ELEMENT_CYCLES) {
-		trial->faults += !trial->counts_cycles;
+		trial->damage += !trial->counts_cycles;
 	} else if (element->type != ELEMENT_TIMESTAMP &&
 		   element->type != ELEMENT_CONTEXT) {
-		trial->faults +=
-			element->type == ELEMENT_BAD_TRACE ||
-			(element->type == ELEMENT_NO_CODE && trial->has_code);
+		trial->damage += element->type == ELEMENT_BAD_TRACE;
+		trial->strays += element->type == ELEMENT_NO_CODE &&
+				 trial->has_code;
 		trial->next = 0;
 	}
 }
 
-static unsigned int faults_of(const struct trace *trace)
+static struct trial try_decoding(const struct trace *trace)
 {
 	const struct reg *etmcr = source_reg(trace->source, "ETMCR");
 	struct trial trial = { !etmcr || (etmcr->value & ETMCR_CYCLES),
 			       trace->scope.kernel->mappings.count };
 
 	opencsd_decode(trace, 0, count_faults, &trial);
-	return trial.faults;
+	return trial;
+}
+
+/*
+ * Real damage and missing code count against the right reading too, so only a far better one is
+ * taken. A reading that gives up, or holds its elements back, strays little and is no better.
+ */
+static bool is_far_better(const struct trial *trial, const struct trial *than)
+{
+	if (than->damage > 2 * trial->damage + 1)
+		return true;
+	return trial->damage <= than->damage &&
+	       than->strays > 2 * trial->strays + 1 &&
+	       trial->places - trial->strays >= than->places - than->strays &&
+	       trial->places > trial->strays;
 }
 
 static bool is_given(const struct capture *capture, const char *name)
@@ -169,26 +188,26 @@ static bool is_given(const struct capture *capture, const char *name)
 	return false;
 }
 
-/* Damage and missing code count against every reading alike, so only a far better one is taken. */
 static const struct variation *best_variation(const struct capture *capture,
 					      const struct trace *trace)
 {
+	struct trial trial, bar = try_decoding(trace);
 	const struct variation *variation, *best = NULL;
-	unsigned int faults, bar = (faults_of(trace) + 1) / 2;
 	struct reg *reg;
 
 	for (variation = variations;
-	     bar && variation < variations + ARRAY_SIZE(variations);
+	     (bar.damage || bar.strays) &&
+	     variation < variations + ARRAY_SIZE(variations);
 	     variation++) {
 		reg = own_reg((struct source *)trace->source, variation->name);
 		if (!reg || is_given(capture, variation->name))
 			continue;
 		reg->value ^= variation->bits;
-		faults = faults_of(trace);
+		trial = try_decoding(trace);
 		reg->value ^= variation->bits;
-		if (faults < bar) {
+		if (is_far_better(&trial, &bar)) {
 			best = variation;
-			bar = faults;
+			bar = trial;
 		}
 	}
 	return best;
