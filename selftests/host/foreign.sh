@@ -61,6 +61,9 @@ missing_code_misleads_no_trial()
 }
 check "missing code is not blamed on the registers" missing_code_misleads_no_trial
 
+# In the last run, a stray atom follows a return, as where the code is not quite what ran.
+check "a return stack that the trace does without invents no return" runs 97 stray.bin --image code.elf
+
 wrap_is_a_loss()
 {
 	same "$(losses wrapped.bin --image code.elf) $(losses marked.data --image code.elf)" "wrap wrap"
@@ -99,7 +102,7 @@ text_is_read()
 {
 	"$cst" extract etb.bin --id 16 >wanted
 	"$cst" extract "$1" --id 16 | cmp - wanted
-	(printf '\357\273\277' && sed 's/$/\r\n/' "$1" | tr '[:lower:]' '[:upper:]') >saved
+	(printf '\357\273\277' && sed 's/$/  \r\n/' "$1" | tr '[:lower:]' '[:upper:]') >saved
 	"$cst" extract saved --id 16 | cmp - wanted
 	tr '\n' '\r' <"$1" >saved
 	"$cst" extract saved --id 16 | cmp - wanted

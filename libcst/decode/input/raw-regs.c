@@ -10,12 +10,10 @@
 #define ETMCR_CONTEXT_ID   (3U << 14)
 #define ETMCR_RETURN_STACK (1U << 29)
 #define CONFIGR_CCI	   (1U << 4)
+#define NR_CALLS	   16
 #define TRIAL_BYTES	   (16 << 10)
 
-/*
- * Those of common cores. The return stack is taken to be on: trace made without it gives every
- * target's address, so the decoder never looks at the stack, and reads it just the same.
- */
+/* Those of common cores, with the return stack on; see settle_return_stack(). */
 static void add_usual_regs(struct source *source)
 {
 	static const struct {
@@ -134,7 +132,25 @@ struct trial {
 	unsigned int damage;
 	unsigned int strays;
 	unsigned int places;
+	/* The latest calls' return addresses, and how many returns went to those. */
+	uint64_t calls[NR_CALLS];
+	unsigned int depth;
+	bool returning;
+	unsigned int predictable;
 };
+
+static void follow_calls(struct trial *trial, const struct element *range)
+{
+	if (trial->returning && trial->depth &&
+	    trial->calls[(trial->depth - 1) % NR_CALLS] == range->address) {
+		trial->predictable++;
+		trial->depth--;
+	}
+	trial->returning = range->branch == BRANCH_RETURN ||
+			   range->branch == BRANCH_INDIRECT_JUMP;
+	if (range->branch == BRANCH_CALL)
+		trial->calls[trial->depth++ % NR_CALLS] = range->end;
+}
 
 static void count_faults(const struct element *element, void *context)
 {
@@ -143,6 +159,7 @@ static void count_faults(const struct element *element, void *context)
 	trial->places += element->type == ELEMENT_RANGE ||
 			 element->type == ELEMENT_NO_CODE;
 	if (element->type == ELEMENT_RANGE) {
+		follow_calls(trial, element);
 		trial->strays += trial->next && trial->next != element->address;
 		trial->next = element->branch == BRANCH_NONE ? element->end : 0;
 	} else if (element->type == ELEMENT_CYCLES) {
@@ -213,6 +230,28 @@ static const struct variation *best_variation(const struct capture *capture,
 	return best;
 }
 
+/*
+ * Trace made without the return stack gives every target's address, so it reads the same with the
+ * stack on, and that is the guess. But where the code is not quite what ran, the stack would
+ * invent returns. So it is turned off if the trace spells out the returns that it would predict.
+ */
+static void settle_return_stack(const struct capture *capture,
+				const struct trace *trace)
+{
+	bool is_ptm = trace->source->protocol == PROTOCOL_PTM;
+	struct reg *reg = own_reg((struct source *)trace->source,
+				  is_ptm ? "ETMCR" : "TRCCONFIGR");
+	uint64_t bit = is_ptm ? ETMCR_RETURN_STACK : CONFIGR_RS;
+	unsigned int with_stack;
+
+	if (!reg || is_given(capture, reg->name))
+		return;
+	with_stack = try_decoding(trace).predictable;
+	reg->value ^= bit;
+	if (2 * try_decoding(trace).predictable <= with_stack)
+		reg->value ^= bit;
+}
+
 static void settle(const struct capture *capture, struct source *source,
 		   const struct bytes *stream)
 {
@@ -230,6 +269,7 @@ static void settle(const struct capture *capture, struct source *source,
 		note("%s has %s, so it is read with --reg %s=%#" PRIx64,
 		     source->name, variation->meaning, reg->name, reg->value);
 	}
+	settle_return_stack(capture, &trace);
 }
 
 void raw_settle_regs(struct capture *capture)

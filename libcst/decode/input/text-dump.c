@@ -97,6 +97,7 @@ static bool next_line(struct reader *reader)
 		length++;
 	memcpy(reader->line, start, length);
 	reader->line[length] = '\0';
+	trim(reader->line);
 	reader->at += length + (length < left && length < MAX_LINE_BYTES - 2);
 	return true;
 }

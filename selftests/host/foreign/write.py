@@ -101,6 +101,7 @@ def write_dumps():
     put("tiny.bin", frames(0x10, one_run(CODE)))
     put("wrapped.bin", b"\xff\xff\xff\x7f" * 4 + dump[16:])
     put("stack.bin", begin(CODE) + TAKEN * 5)
+    put("stray.bin", one_run(CODE) * 10 + begin(CODE) + TAKEN * 4 + address(CODE + 4) + TAKEN)
     put("cycles.bin", one_run(CODE, info=b"\x09\x01\x04") + b"\x11")
     put("vmid.bin", one_run(CODE, context=b"\x71\x05\x08\x08\x08") * 4)
     put("speculation.bin", (begin(CODE) + (TAKEN + COMMIT) * 5) * 4)
