@@ -76,7 +76,7 @@ static int print_totals(const struct cst_batch *batch, void *capture)
 	return 0;
 }
 
-int main(int argc, char **argv)
+int main(int argc, char **argv __attribute__((unused)))
 {
 	struct cst_part part = { sizeof(part), .within = "longest" };
 	struct cst_capture *capture;

@@ -113,7 +113,7 @@ page_works()
 	run_on_board "$1"
 	[[ -s commands ]]
 	while read -r number _; do
-		signal=$(sed -nE 's/.* was killed by signal ([0-9]+).*/\1/p' "$number.shown")
+		signal=$(sed -nE 's/ *cst: .* was killed by signal ([0-9]+).*/\1/p' "$number.shown")
 		rm -f "$number.failed"
 		if [[ $(cat "$number.status") != $((signal ? 128 + signal : 0)) ]] ||
 			blur "$number.shown" | grep -vxFf <(blur "$number".{out,err}); then

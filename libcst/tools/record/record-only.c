@@ -2,6 +2,7 @@
 /* What a build without decoders does where recording would use them. */
 #include "input.h"
 #include "cstfile.h"
+#include "readers.h"
 #include "record.h"
 #include "recover.h"
 #include "search.h"
@@ -47,6 +48,15 @@ struct image *image_unpack(const uint8_t *packed, size_t bytes, uint32_t *id)
 {
 	*id = 0;
 	return image_new("", "");
+}
+
+/* Nor does it decode a raw dump. */
+void raw_settle_regs(struct capture *capture)
+{
+}
+
+void raw_guess_regs(struct source *source, const struct bytes *stream)
+{
 }
 
 int ti_csv_open(struct bus_input *input)
