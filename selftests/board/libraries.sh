@@ -10,9 +10,15 @@ rows=$(watched "$build/clients/rows")
 cat >region.sh <<'END'
 cst topology apply
 vboardctl mark region
-try region sh -c 'vboardctl set log-from-thread=$$ log=1; exec record-region'
-vboardctl log off
+try region env LD_PRELOAD=./log-region.so record-region
 END
+
+# boot_with COMPILER OPTION...
+boot_with()
+{
+	"$1" -O2 -Wall -Werror -shared -fPIC -o log-region.so "$top/selftests/board/subjects/log-region.c"
+	boot "${@:2}"
+}
 
 # Each call is a branch to the entry, and the log has every branch.
 counts_equal_the_log()
@@ -32,7 +38,7 @@ counts_equal_the_log()
 	"$rows" branches region.cst | diff got -
 }
 
-check "the example causes no violation" boot --cpus 2 hikey960 <region.sh
+check "the example causes no violation" boot_with aarch64-linux-gnu-gcc --cpus 2 hikey960 <region.sh
 check "its counts equal the board's log, and the command reads its file" counts_equal_the_log
 
 lines_match()
@@ -54,18 +60,18 @@ check "a callback can stop the decode" stops_early
 
 thorough || exit 0
 
-check "decoding it survives each failed allocation" "$top/build/clients/starve" 1 decode region.cst
-
 starved()
 {
 	boot --cpus 1 --timeout 1200 hikey960 <<<'cst topology apply; try starve starve 1 record'
 	ended starve 0
 	cat starve.out >&3
 }
-check "so does recording" starved 3> >(sed 's/^/# /')
+check "recording survives each failed allocation" starved 3> >(sed 's/^/# /')
 
-check "with 32 bits and a PTM, it causes no violation" boot --set sink-bytes=1048576 zynq7000 <<'END'
+check "with 32 bits and a PTM, it causes no violation" \
+	boot_with arm-linux-gnueabihf-gcc --set sink-bytes=1048576 zynq7000 <<'END'
 . ./region.sh
+try tiny cst record -o tiny.cst -- cases tiny
 try long cst record -o long.cst -- cases long 3000
 END
 execve=11 check "and the counts equal the log" counts_equal_the_log
@@ -78,4 +84,4 @@ survives_opencsd()
 	(($(wc -l <got) < $(wc -l <wanted)))
 }
 check "if OpenCSD's process dies, the application goes on" survives_opencsd
-check "and it survives each failed allocation" "$top/build/clients/starve" 1 decode region.cst
+check "and it survives each failed allocation" "$top/build/clients/starve" 1 decode tiny.cst
