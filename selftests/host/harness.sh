@@ -129,6 +129,7 @@ ends_with()
 	same "$status $(tail -n 1 summary)" "$1 $2"
 }
 
+mkdir -p tree/build/sanitized
 printf 'all for-scripts build/clients/starve:\n' >tree/Makefile
 add_test board/first.sh '# Tier: quick' 'ok 1'
 add_test board/second.sh '# Tier: check' 'ok 1'

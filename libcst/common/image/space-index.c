@@ -116,6 +116,7 @@ static int compare_mappings(const void *a, const void *b)
 		       COMPARE(left->order, right->order);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): a JIT's space has none of its own. */
 void space_finish(struct space *space)
 {
 	if (space->jit)
@@ -131,6 +132,7 @@ void space_finish(struct space *space)
 	space->has_replacements = false;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): a JIT's space has none of its own. */
 void space_release(struct space *space)
 {
 	if (space->jit)

@@ -119,11 +119,11 @@ struct bus_input {
 	DECLARE_VEC(struct bus_probe *) probes;
 	struct initiators initiators;
 	struct layout layout;
-	bool polled;
-	unsigned int decoder_flags;
 	double ticks_per_s;
-	bool has_origin;
 	uint64_t origin;
+	unsigned int decoder_flags;
+	bool polled;
+	bool has_origin;
 	/* With @has_spans, only rows that touch these are passed on. They are in order, and apart. */
 	bool has_spans;
 	DECLARE_VEC(struct bus_span) spans;

@@ -155,14 +155,14 @@ static int read_map(struct capture *capture, uint32_t pid, struct image *image,
 			strndup((const char *)file->data ?: "", file->bytes)),
 		*rest = text;
 	uint64_t address, bytes;
-	int name;
+	char *size, *name;
 
-	while ((line = strsep(&rest, "\n")))
-		if (sscanf(line, "%" SCNx64 " %" SCNx64 " %n", &address, &bytes,
-			   &name) == 2 &&
-		    line[name] && bytes)
-			image_add_symbol(image, trim(line + name), address,
-					 bytes, 0);
+	while ((line = strsep(&rest, "\n"))) {
+		address = strtoull(line, &size, 16);
+		bytes = strtoull(size, &name, 16);
+		if (size > line && bytes && *trim(name))
+			image_add_symbol(image, trim(name), address, bytes, 0);
+	}
 	release(text);
 	if (!image->symbols.count && file->bytes)
 		return fail("%s is no jitdump, and has no line like \"START SIZE NAME\"",

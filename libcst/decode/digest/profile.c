@@ -246,6 +246,7 @@ struct rows profile_by_thread(const struct flow *flow, bool by_process)
 	return finish_rows(rows);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): a folded profile is not folded again. */
 void profile_release(struct profile *profile)
 {
 	vec_for_each(node, &profile->nodes)

@@ -214,6 +214,7 @@ static bool read_definition(struct reader *reader, Dwarf_Die *die)
 }
 
 /* A function without code can still have a lambda's, or a local class's, inside it. */
+/* NOLINTNEXTLINE(misc-no-recursion): MAX_NESTING bounds it. */
 static void read_children(struct reader *reader, Dwarf_Die *die,
 			  const struct inlined *parent, bool has_code,
 			  unsigned int nesting)

@@ -100,7 +100,7 @@ static void show_histogram(json_object *array, const struct survey *survey)
 		}
 		print_time(survey->unit, bucket_start(i), 0);
 		printf("%10" PRIu64 "%s%.*s\n", counts[i], counts[i] ? " " : "",
-		       (int)howmany(BAR_WIDTH * counts[i], most),
+		       (int)howmany(BAR_WIDTH * counts[i], most ?: 1),
 		       "########################################");
 	}
 }

@@ -50,7 +50,7 @@ static bool fits_all(const struct lab *lab, const struct shape *shape)
 
 	vec_for_each(yield, &lab->yields) {
 		count = yield->words.count;
-		if (count > 2 * MESSAGE_WORDS)
+		if (count > 2UL * MESSAGE_WORDS)
 			count -= count % shape->nr_words;
 		if (!repeats(yield->words.items, count, shape))
 			return false;

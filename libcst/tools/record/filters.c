@@ -118,6 +118,8 @@ int record_places_find(struct record_places *places, unsigned int flags,
 /* The program may have a function of that name too. */
 static void stop_at_panic(struct record_places *places)
 {
+	if (!places->kernel)
+		return;
 	vec_for_each(symbol, &places->kernel->symbols)
 		if (!strcmp(symbol->name, "panic"))
 			*vec_push(&places->planner.first.marks) =
