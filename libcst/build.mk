@@ -25,7 +25,8 @@ ifdef RECORD_ONLY
 # These need the libraries that it goes without, or have a stand-in in record-only.c.
 # The linker drops all else that decodes.
 LEFT_OUT := common/base/csvfile common/file/unpack decode/bus/ti-csv decode/engine/opencsd% decode/engine/helper \
-	decode/input/raw-regs decode/source/% tools/export/% tools/replay/% tools/record/conclude \
+	decode/input/perf-% decode/input/raw decode/input/raw-regs \
+	decode/source/% tools/export/% tools/replay/% tools/record/conclude \
 	tools/record/recover-show tools/record/sieve% decode/capture/debuginfod decode/library/% record/library
 VARIANT_CFLAGS := -DRECORD_ONLY -ffunction-sections -fdata-sections \
 	-fno-asynchronous-unwind-tables -fno-unwind-tables

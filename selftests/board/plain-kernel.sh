@@ -11,8 +11,8 @@ with recursive n(i) as (select 1 union all select i + 1 from n where i < 200)
 	insert into squares select i, i * i from n;
 select sum(square) from squares;
 END
-# The README's session, but for the line that needs a TI chip.
-sed -n '/^    cst record/,/^$/{/cst bus/d; s/^    //p}' "$top/README.md" >readme.sh
+# The README's session, but for the lines that need a TI chip, or a crash.
+sed -n '/^    cst record/,/^$/{/cst bus/d; /cst crash/d; s/^    //p}' "$top/README.md" >readme.sh
 
 afterwards='record whole -- workload
 	record sqlite -- sqlite3 :memory: ".read query.sql"
@@ -41,7 +41,7 @@ check "sqlite3: the report has its functions" sqlite_is_reported
 
 readme_works()
 {
-	same "$(grep -c '^cst ' readme.sh)" 4
+	same "$(grep -c '^cst ' readme.sh)" 5
 	ended readme 0
 	has readme.out 'No fault'
 	same "$(calls run main) $(losses run)" "1 "

@@ -50,12 +50,33 @@ struct image *image_unpack(const uint8_t *packed, size_t bytes, uint32_t *id)
 	return image_new("", "");
 }
 
-/* Nor does it decode a raw dump. */
-void raw_settle_regs(struct capture *capture)
+static int refuse_input(const struct capture *capture)
 {
+	return fail("%s is no .cst capture, which is all that this build reads",
+		    capture->path);
 }
 
-void raw_guess_regs(struct source *source, const struct bytes *stream)
+bool is_perf_data(const struct mapped *file)
+{
+	return false;
+}
+
+int perf_data_read(struct capture *capture, const struct mapped *file)
+{
+	return refuse_input(capture);
+}
+
+int raw_read(struct capture *capture, const struct mapped *file)
+{
+	return refuse_input(capture);
+}
+
+int raw_attach(struct capture *capture, const char *path)
+{
+	return refuse_input(capture);
+}
+
+void raw_settle_regs(struct capture *capture)
 {
 }
 
