@@ -28,7 +28,8 @@ stream_is_whole()
 keeps()
 {
 	ended "$1" 0
-	same "$(losses "$1")" "$3"
+	# What is left of the oldest slice may be too short to have a sync point.
+	same "$(losses "$1" | sed 's/^wrap no_sync$/wrap/')" "$3"
 	lacks "$1.err" --buffer
 	decoded "$1" >got
 	(($(wc -l <got) > 10000))

@@ -193,10 +193,23 @@ static bool ask(struct helper *helper, const struct request *request,
 	return supported;
 }
 
+/* A kernel can be built without them. OpenCSD then has to run in the caller's process. */
+static bool has_unix_sockets(void)
+{
+	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+
+	if (fd < 0)
+		return errno != EAFNOSUPPORT;
+	close(fd);
+	return true;
+}
+
 /* ITM is decoded by cst's own code. */
 static struct helper *helper_for(const struct source *source)
 {
-	return source->protocol == PROTOCOL_ITM ? NULL : source->helper;
+	if (source->protocol == PROTOCOL_ITM || !source->helper)
+		return NULL;
+	return source->helper->pid || has_unix_sockets() ? source->helper : NULL;
 }
 
 bool opencsd_supports(const struct source *source)
