@@ -22,7 +22,8 @@ UNIT_TESTS := $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/unit/*.c)
 
 ifdef GCOV
 # Each exit writes a file for each object, which is slow on a board. The host's tests count the rest.
-$(LIB_OBJS) $(foreach folder,record common/file common/image \
+$(LIB_OBJS) $(patsubst %,$(BUILD)/obj/libcst/common/board/%.o,attributes board select) \
+	$(foreach folder,record common/file common/image \
 	$(if $(LEAK_CHECK),common decode),$(call objects_of,$(folder))): CST_CFLAGS += --coverage
 override LDFLAGS += --coverage
 endif
