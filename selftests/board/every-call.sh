@@ -65,9 +65,7 @@ check_calls()
 	check "$1: in a library's constructor" has_counts early 7 enrol
 	check "$1: where a library replaces it" has_counts replaced "$(tail -n 1 replaced.out)" malloc
 	check "$1: entered again by a signal handler" is_reentered nested
-	# A stream that does not wait can wrap a sink of 4 KiB, and then it must say so.
-	[[ $1 == PTM && $(losses tight) == wrap* ]] ||
-		check "$1: the same with little room" is_reentered tight
+	check "$1: the same with little room" is_reentered tight
 	check "$1: in a library that is opened later" has_counts plugin "3 300 0" one step two
 	check "$1: behind sh, env and taskset" has_counts wrapped "14 0" chore main
 	check "$1: several names, as C++ is written" has_counts shapes "4 2 7" \
