@@ -270,8 +270,10 @@ static size_t grant_measure_rate(struct cst_grant *grant)
  * A program can also crawl: a slice's first grant gives it a few instructions, and each
  * renewal none. So a step that leaves no trace does not cancel the strikes. Nor does one
  * back to recent registers, as when a load-exclusive never reaches its store.
+ *
+ * Returns whether anything shows that the program ran.
  */
-static void grant_check_progress(struct cst_grant *grant, struct pt_regs *regs,
+static bool grant_check_progress(struct cst_grant *grant, struct pt_regs *regs,
 				 size_t bytes)
 {
 	struct cst_progress *progress = grant_progress(grant);
@@ -297,6 +299,7 @@ static void grant_check_progress(struct cst_grant *grant, struct pt_regs *regs,
 		progress->strikes = stretches ? stretches * STRIKES - 1 : 0;
 	else if (!moved && stretches < MAX_STRETCHES)
 		progress->strikes++;
+	return moved || bytes > IDLE_BYTES;
 }
 
 /* Returns whether the source may stay on. */
@@ -304,13 +307,20 @@ static bool grant_go_on(struct cst_grant *grant, struct pt_regs *regs,
 			size_t bytes)
 {
 	struct cst_stream *stream = grant->stream;
+	bool ran = !regs || grant_check_progress(grant, regs, bytes);
 
-	if (regs)
-		grant_check_progress(grant, regs, bytes);
 	if (!stream_runs(stream))
 		return false;
 	/* A long system call would be interrupted again and again, with nothing to trace. */
 	if (grant->tight && regs && !user_mode(regs))
+		return false;
+	/*
+	 * Other timers may have kept the CPU in the interrupt that gave this grant. If a timer
+	 * is due again three times in one interrupt, the kernel puts off the next interrupt for
+	 * as long as this one took, and the program would run for many grants unchecked. So the
+	 * next grant is given on the thread's way back to user mode.
+	 */
+	if (grant->tight && !ran)
 		return false;
 	grant_renew(grant, true);
 	return grant->live;

@@ -14,8 +14,8 @@ take ranged --range chore -- ./calls fork
 take excluded --exclude chore -- ./calls fork
 take early --function enrol -- ./calls enrol
 take replaced --function malloc -- ./calls allocate
-take nested --function nested -- ./calls interrupt
-take tight --function nested --stream -- ./calls interrupt
+take nested --function nested -- ./calls interrupt 200 20000
+take tight --function nested --stream -- ./calls interrupt 200 20000
 take plugin --function one -- ./calls plugins 3 0
 take wrapped --function chore -- sh -c 'env taskset 1 ./calls chores; taskset 2 ./calls chores'
 take copy --function memmove -- ./calls copy
@@ -108,5 +108,23 @@ thorough || exit 0
 triplet=arm-linux-gnueabihf build_calls
 sed 's/--stream/--lossless/; s/--stop-when-full --buffer 8K/--circular/; s/--function memmove/--function memchr/' \
 	calls.script >all.script
+cat >>all.script <<'END'
+for us in 165 167 169 170 171 173 175 190; do
+	take storm$us --function nested -- ./calls interrupt $us 5000
+done
+dmesg >dmesg
+END
 check "recordings through a PTM and 4 KiB cause no violation" boot zynq7000 <all.script
 check_calls PTM
+
+# At such periods the program's timer, the tick and a grant meet in one interrupt.
+timers_stay_prompt()
+{
+	local file
+
+	for file in storm*.cst; do
+		is_reentered "${file%.cst}"
+	done
+	lacks dmesg 'hrtimer: interrupt took'
+}
+check "the program's own timer does not delay the watch on a small sink" timers_stay_prompt

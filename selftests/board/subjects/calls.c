@@ -55,15 +55,16 @@ static void on_alarm(int number)
 	nested(1);
 }
 
-static void interrupt(void)
+static void interrupt(int period_us, int nr_each)
 {
-	struct itimerval often = { { 0, 200 }, { 0, 200 } }, never = {};
+	struct itimerval often = { { 0, period_us }, { 0, period_us } };
+	struct itimerval never = {};
 	int i;
 
 	signal(SIGALRM, on_alarm);
 	setitimer(ITIMER_REAL, &often, NULL);
 	for (i = 0; i < 5; i++)
-		nested(20000);
+		nested(nr_each);
 	setitimer(ITIMER_REAL, &never, NULL);
 	printf("%ld %ld\n", nr_nested, nr_leaves);
 }
@@ -122,7 +123,7 @@ int main(int argc, char **argv)
 		printf("%ld\n", nr_allocations);
 	}
 	if (!strcmp(what, "interrupt"))
-		interrupt();
+		interrupt(atoi(argv[2]), atoi(argv[3]));
 	if (!strcmp(what, "plugins"))
 		swap_plugins(atoi(argv[2]), atoi(argv[3]));
 	for (i = 0; !strcmp(what, "copy") && i < 1000; i++)
