@@ -23,6 +23,8 @@ struct cst_capture;
 /* Decoding fails at its end if trace was lost, or is of code with no image. */
 #define CST_CAPTURE_STRICT (1 << 0)
 #define CST_CAPTURE_ONE_ID (1 << 1)
+/* The frames of a raw dump begin after @skip bytes. Without this, the library finds out where. */
+#define CST_CAPTURE_SKIP (1 << 2)
 
 /**
  * struct cst_capture_options - grows at the end; zeroes are the defaults
@@ -44,6 +46,7 @@ struct cst_capture;
  * @engine: "cst" or "opencsd"
  * @trace_id: with CST_CAPTURE_ONE_ID, the only one of a raw dump to decode
  * @flags: CST_CAPTURE_*
+ * @skip: see CST_CAPTURE_SKIP
  *
  * Each list ends in NULL. None of these needs to outlast cst_capture_open(), but @context.
  */
@@ -66,6 +69,7 @@ struct cst_capture_options {
 	const char *engine;
 	uint32_t trace_id;
 	uint32_t flags;
+	uint64_t skip;
 };
 
 /* @options may be NULL. Errors: -EINVAL (@err says why), -E2BIG, -ENOMEM. */

@@ -52,7 +52,9 @@ struct cst_capture *client_open(const char *path, const struct reading *reading)
 			.engine = engine_names[input->engine.kind],
 			.trace_id = input->trace_id,
 			.flags = (input->strict ? CST_CAPTURE_STRICT : 0) |
-				 (input->has_id ? CST_CAPTURE_ONE_ID : 0),
+				 (input->has_id ? CST_CAPTURE_ONE_ID : 0) |
+				 (input->skip ? CST_CAPTURE_SKIP : 0),
+			.skip = input->skip ? input->skip - 1 : 0,
 		},
 		NULL));
 	vec_for_each(text, &registers)

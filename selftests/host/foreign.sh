@@ -95,6 +95,8 @@ doubt_names_the_option()
 	same "$("$cst" extract either.bin --protocol itm --id 1 --framing frames | wc -c)" 14
 	(echo "a title" && cat etb.bin) >titled.bin
 	runs 90 titled.bin --image code.elf --skip 8
+	same "$(json .count calls titled.bin --image code.elf --function inner --skip 8)" 10
+	exits 1 . "$cst" calls titled.bin --image code.elf --function inner --skip 3 --strict
 }
 check "two readings that are about as good are not chosen between" doubt_names_the_option
 

@@ -7,6 +7,8 @@
 #include "numbers.h"
 #include "readers.h"
 
+#define KNOWN_FLAGS (CST_CAPTURE_STRICT | CST_CAPTURE_ONE_ID | CST_CAPTURE_SKIP)
+
 struct opening {
 	struct cst_capture *capture;
 	struct cst_capture_options given;
@@ -56,10 +58,13 @@ static int read_options(struct cst_capture *capture,
 
 	if (framing < 0 || engine < 0)
 		return -1;
-	if (given->trace_id >= NR_TRACE_IDS ||
-	    given->flags & ~(CST_CAPTURE_STRICT | CST_CAPTURE_ONE_ID))
-		return fail(
-			"the options have a trace ID above 0x7f, or an unknown flag");
+	if (given->flags & ~KNOWN_FLAGS)
+		return fail("the options have an unknown flag");
+	if (given->trace_id >= NR_TRACE_IDS)
+		return fail("the options have a trace ID above 0x7f");
+	if (given->skip > INT32_MAX)
+		return fail("the options skip more than %d bytes", INT32_MAX);
+	options->skip = given->flags & CST_CAPTURE_SKIP ? given->skip + 1 : 0;
 	options->framing = framing;
 	options->engine.kind = MAX(engine - 1, 0);
 	options->trace_id = given->trace_id;

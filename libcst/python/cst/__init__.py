@@ -27,6 +27,7 @@ __all__ = ["Call", "Callers", "Capture", "Error", "Function", "Loss", "Window", 
 Path = str | os.PathLike[str]
 
 _CALL_FINISHED = 1
+_CAPTURE_SKIP = 4
 # By the type of a record: the indices of its bytes, transactions, total wait and longest wait.
 _WINDOW_VALUES = {0: (0, 1, None, None), 1: (None, 1, 3, 2), 3: (0, 3, 2, None)}
 
@@ -266,6 +267,7 @@ def open(
     protocol: str | None = None,
     core: str | None = None,
     framing: str | None = None,
+    skip: int | None = None,
     registers: Mapping[str, int] | None = None,
     board: Path | None = None,
     layout: Path | None = None,
@@ -282,6 +284,8 @@ def open(
         protocol=_encode(protocol),
         core=_encode(core),
         framing=_encode(framing),
+        flags=0 if skip is None else _CAPTURE_SKIP,
+        skip=skip or 0,
         registers=_array(f"{name}={value}" for name, value in (registers or {}).items()),
         board=_encode(board),
         layout=_encode(layout),

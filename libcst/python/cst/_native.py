@@ -39,6 +39,10 @@ class Options(ctypes.Structure):
         ("snapshot", c_uint32),
         ("threads", c_uint32),
         ("framing", c_char_p),
+        ("engine", c_char_p),
+        ("trace_id", c_uint32),
+        ("flags", c_uint32),
+        ("skip", c_uint64),
     )
 
 
