@@ -147,7 +147,7 @@ static void find_bounds(struct traffic *traffic, struct profile *profile,
 	size_t index;
 
 	vec_sort(&traffic->stays, compare_stays);
-	vec_for_each(item, &profile->nodes)
+	vec_for_each(item, &profile->paths.nodes)
 		(*item)->last_stay = 0;
 	vec_for_each(stay, &traffic->stays) {
 		for (node = stay->node;
@@ -179,12 +179,12 @@ void traffic_share_out(struct traffic *traffic, struct profile *profile,
 		stay->node->bus.own +=
 			stay_bytes(&fit, stay, 0) + stay_bytes(&fit, stay, 1);
 	/* A node is made after its parent. */
-	for (i = profile->nodes.count; i--;) {
-		node = profile->nodes.items[i];
+	for (i = profile->paths.nodes.count; i--;) {
+		node = profile->paths.nodes.items[i];
 		node->bus.total += node->bus.own;
 		node->parent->bus.total += node->bus.total;
 	}
-	traffic->program_bytes = profile->root.bus.total;
+	traffic->program_bytes = profile->paths.root.bus.total;
 	traffic->recorder_bytes = fit.rates[RATE_RECORDER].bytes;
 	vec_for_each(window, &traffic->windows)
 		if (window->ran <= 0 && window->held > time_of_others(window))

@@ -19,6 +19,8 @@ struct trace {
 	struct scope scope;
 	/* Unless it is NULL, context IDs may name its threads. */
 	const struct capture *capture;
+	/* See &struct joiner. */
+	bool in_runs;
 };
 
 void trace_read(const struct trace *trace, size_t offset, size_t bytes,

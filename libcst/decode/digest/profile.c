@@ -2,84 +2,183 @@
 #include "partial.h"
 #include "profile.h"
 
-/* The child moves to the front, as it will likely be wanted again. */
-static struct node *child_of(struct profile *profile, struct node *parent,
-			     const struct symbol *function)
+static struct row *row_of(struct rows *rows, const struct symbol *function)
 {
-	struct node *node, **link = &parent->child;
+	struct row *row = vec_reach(rows, function->index);
 
-	while (*link && (*link)->function != function)
-		link = &(*link)->sibling;
-	node = *link;
-	if (node) {
-		*link = node->sibling;
-	} else {
-		node = allocate(struct node);
-		node->function = function;
-		node->parent = parent;
-		*vec_push(&profile->nodes) = node;
-		node->number = profile->nodes.count;
-	}
-	node->sibling = parent->child;
-	parent->child = node;
+	row->image = function->image;
+	row->function = function;
+	return row;
+}
+
+/* An inlined function that is the outermost has no host to take its figures. */
+static bool has_host(const struct node *node)
+{
+	return node->function->inlined && node->parent->function;
+}
+
+static const struct node *host_of(const struct node *node)
+{
+	while (has_host(node))
+		node = node->parent;
 	return node;
 }
 
-void profile_enter(struct profile *profile, const struct flow *flow,
-		   struct call *call)
+/* The rows that count its calls and its total. Returns how many there are. */
+static size_t rows_of(struct profile *profile, const struct node *node,
+		      struct row *rows[3])
 {
-	call->item = child_of(profile,
-			      flow->lane->calls.count > 1 ? call[-1].item :
-							    &profile->root,
-			      call->function);
+	size_t count = 0;
+
+	if (node->function->inlined)
+		rows[count++] = row_of(&profile->inlined, node->function);
+	if (has_host(node))
+		return count;
+	rows[count++] = row_of(&profile->rows, node->function);
+	rows[count++] =
+		row_of(&profile->libraries, &node->function->image->unnamed);
+	return count;
+}
+
+static void add_own(struct row *row, const struct node *node)
+{
+	cost_add(&row->own, &node->own);
+	row->bus.own += node->bus.own;
+}
+
+static void enter_node(struct profile *profile, const struct node *node)
+{
+	struct row *rows[3];
+	size_t count = rows_of(profile, node, rows);
+
+	while (count--)
+		rows[count]->active++;
+}
+
+/* Only a node whose number has been cleared is added. */
+static void leave_node(struct profile *profile, const struct node *node)
+{
+	struct row *row, *rows[3];
+	size_t count = rows_of(profile, node, rows);
+
+	while (count--) {
+		row = rows[count];
+		row->active--;
+		if (node->number)
+			continue;
+		row->calls += node->calls;
+		row->bus.at_most += node->bus.at_most;
+		add_own(row, node);
+		if (!row->active) {
+			cost_add(&row->total, &node->total);
+			row->bus.total += node->bus.total;
+		}
+	}
+	if (node->number || !has_host(node))
+		return;
+	for (count = rows_of(profile, host_of(node), rows);
+	     count-- > host_of(node)->function->inlined;)
+		add_own(rows[count], node);
+}
+
+/* Without recursion, as the traced program's may be of any depth. */
+static void add_up(struct profile *profile)
+{
+	const struct node *root = &profile->paths.root, *node = root->child;
+
+	while (node) {
+		enter_node(profile, node);
+		if (node->child) {
+			node = node->child;
+			continue;
+		}
+		leave_node(profile, node);
+		while (!node->sibling && node->parent != root) {
+			node = node->parent;
+			leave_node(profile, node);
+		}
+		node = node->sibling;
+	}
+}
+
+/* A power of two of instructions, less 1, that at least half of the paths do not exceed. */
+static uint64_t rarity_of(const struct paths *paths)
+{
+	size_t bits, sum = 0, counts[65] = {};
+
+	vec_for_each(node, &paths->nodes)
+		counts[(*node)->total.instructions ?
+			       64 - __builtin_clzll((*node)->total.instructions) :
+			       0]++;
+	for (bits = 0; (sum += counts[bits]) < paths->nodes.count / 2;)
+		bits++;
+	return bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;
+}
+
+static bool is_below_recursion(const struct node *node)
+{
+	return !node->parent->number || node->parent->base != node->parent;
+}
+
+/*
+ * The first time, recursion is merged and the paths through it go. After that, the rarest do. A
+ * caller's total is never less than its callee's, and the callers of an open call are open too;
+ * so what stays is a tree.
+ */
+static void merge_paths(struct profile *profile)
+{
+	struct paths *paths = &profile->paths;
+	bool first = !paths->merges_recursion;
+	uint64_t rare, most = 0;
+	struct node *node;
+
+	if (first)
+		paths_merge_recursion(paths);
+	paths_sum_up(paths);
+	rare = first ? 0 : rarity_of(paths);
+	vec_for_each(item, &paths->nodes) {
+		node = *item;
+		if (node->nr_open || paths_is_outer(node) ||
+		    (first ? !is_below_recursion(node) :
+			     node->total.instructions > rare))
+			continue;
+		node->number = 0;
+		most = first ? most + node->own.instructions :
+			       MAX(most, node->own.instructions);
+	}
+	profile->merged_instructions += most;
+	add_up(profile);
+	paths_remove(paths);
+	paths->limit = MAX(profile->most_paths, paths->nodes.count * 3 / 2);
+}
+
+static struct paths *paths_of(struct flow *flow)
+{
+	return &((struct profile *)flow->context)->paths;
 }
 
 static void on_enter(struct flow *flow, struct call *call)
 {
-	profile_enter(flow->context, flow, call);
+	struct profile *profile = flow->context;
+
+	profile->paths.limit = profile->paths.limit ?: profile->most_paths;
+	if (unlikely(paths_are_full(&profile->paths)))
+		merge_paths(profile);
+	paths_enter(&profile->paths, flow->lane, call);
 }
 
 static void on_leave(struct flow *flow, struct call *call)
 {
-	struct node *node = call->item;
-
-	node->calls += call->called;
-	cost_add(&node->own, &call->own);
-	cost_add(&node->total, &call->total);
+	paths_leave(call);
 }
 
 const struct observer profile_observer = {
 	.only_sums = true,
 	.shows_inlined = true,
+	.paths = paths_of,
 	.enter = on_enter,
 	.leave = on_leave,
 };
-
-static struct row *row_of(struct rows *rows, const struct node *node,
-			  bool by_library)
-{
-	const struct image *image = node->function->image;
-	struct row *row = vec_reach(rows, by_library ? image->unnamed.index :
-						       node->function->index);
-
-	row->image = image;
-	row->function = by_library ? NULL : node->function;
-	row->name = by_library ? basename(image->path) :
-				 symbol_label(node->function);
-	return row;
-}
-
-static void add_node(struct row *row, const struct node *node)
-{
-	row->calls += node->calls;
-	cost_add(&row->own, &node->own);
-	row->bus.own += node->bus.own;
-	row->bus.at_most += node->bus.at_most;
-	if (--row->active)
-		return;
-	cost_add(&row->total, &node->total);
-	row->bus.total += node->bus.total;
-}
 
 static int compare_rows(const void *a, const void *b)
 {
@@ -105,95 +204,59 @@ static struct rows finish_rows(struct rows rows)
 	return rows;
 }
 
-/* Without recursion, as the traced program's may be of any depth. */
-static struct rows add_up(struct profile *profile, bool by_library)
-{
-	struct node *node = profile->root.child;
-	struct rows rows = {};
-
-	while (node) {
-		row_of(&rows, node, by_library)->active++;
-		if (node->child) {
-			node = node->child;
-			continue;
-		}
-		add_node(row_of(&rows, node, by_library), node);
-		while (!node->sibling && node->parent != &profile->root) {
-			node = node->parent;
-			add_node(row_of(&rows, node, by_library), node);
-		}
-		node = node->sibling;
-	}
-	return finish_rows(rows);
-}
-
-/* An inlined function that is the outermost has no host to take its figures. */
-static bool has_host(const struct node *node)
-{
-	return node->function->inlined && node->parent->function;
-}
-
-/* A node is made after its parent. */
-static struct profile *fold(const struct profile *profile)
-{
-	struct node *host, **hosts = owned(calloc(profile->nodes.count + 1,
-						  sizeof(struct node *)));
-	struct profile *folded = allocate(struct profile);
-
-	hosts[0] = &folded->root;
-	vec_for_each(item, &profile->nodes) {
-		const struct node *node = *item;
-
-		host = hosts[node->parent->number];
-		if (!has_host(node)) {
-			host = child_of(folded, host, node->function);
-			host->calls += node->calls;
-			cost_add(&host->total, &node->total);
-			host->bus.total += node->bus.total;
-			host->bus.at_most += node->bus.at_most;
-		}
-		cost_add(&host->own, &node->own);
-		host->bus.own += node->bus.own;
-		hosts[node->number] = host;
-	}
-	release(hosts);
-	return folded;
-}
-
 static bool is_outermost(const struct profile *profile,
 			 const struct symbol *function)
 {
-	const struct node *node = profile->root.child;
-
-	while (node && node->function != function)
-		node = node->sibling;
-	return node;
+	return paths_find(&profile->paths, &profile->paths.root, function);
 }
 
 void profile_finish(struct profile *profile)
 {
-	const struct node *node;
-	size_t count = 0;
+	struct paths *paths = &profile->paths;
 
-	for (node = profile->root.child; node; node = node->sibling)
-		cost_add(&profile->root.total, &node->total);
-	vec_for_each(item, &profile->nodes)
-		if (!profile->folded && has_host(*item))
-			profile->folded = fold(profile);
-	profile->rows = add_up(profile->folded ?: profile, false);
-	if (!profile->folded)
-		return;
-	profile->inlined = add_up(profile, false);
+	paths_sum_up(paths);
+	vec_for_each(node, &paths->nodes)
+		(*node)->number = 0;
+	add_up(profile);
+	vec_for_each(node, &paths->nodes)
+		(*node)->number = node - paths->nodes.items + 1;
+	vec_for_each(row, &profile->rows)
+		row->name = row->function ? symbol_label(row->function) : NULL;
 	vec_for_each(row, &profile->inlined)
-		if (row->function->inlined &&
-		    !is_outermost(profile, row->function))
-			profile->inlined.items[count++] = *row;
-	profile->inlined.count = count;
+		if (row->function && !is_outermost(profile, row->function))
+			row->name = symbol_label(row->function);
+	vec_for_each(row, &profile->libraries) {
+		row->name = row->image ? basename(row->image->path) : NULL;
+		row->function = NULL;
+	}
+	profile->rows = finish_rows(profile->rows);
+	profile->inlined = finish_rows(profile->inlined);
+	profile->libraries = finish_rows(profile->libraries);
 }
 
-struct rows profile_by_library(struct profile *profile)
+bool profile_fold(const struct profile *profile, struct paths *folded)
 {
-	return add_up(profile->folded ?: profile, true);
+	const struct paths *paths = &profile->paths;
+	struct node *host, **hosts;
+	bool has_inlined = false;
+
+	vec_for_each(node, &paths->nodes)
+		has_inlined |= has_host(*node);
+	if (!has_inlined)
+		return false;
+	hosts = owned(calloc(paths->nodes.count + 1, sizeof(struct node *)));
+	hosts[0] = &folded->root;
+	vec_for_each(item, &paths->nodes) {
+		const struct node *node = *item;
+
+		host = hosts[node->parent->number];
+		if (!has_host(node))
+			host = paths_child(folded, host, node->function);
+		cost_add(&host->own, &node->own);
+		hosts[node->number] = host;
+	}
+	release(hosts);
+	return true;
 }
 
 static const char *name_of(const struct flow_thread *self)
@@ -246,17 +309,12 @@ struct rows profile_by_thread(const struct flow *flow, bool by_process)
 	return finish_rows(rows);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): a folded profile is not folded again. */
 void profile_release(struct profile *profile)
 {
-	vec_for_each(node, &profile->nodes)
-		release(*node);
-	release(profile->nodes.items);
+	paths_release(&profile->paths);
 	release(profile->rows.items);
 	release(profile->inlined.items);
-	if (profile->folded)
-		profile_release(profile->folded);
-	release(profile->folded);
+	release(profile->libraries.items);
 }
 
 static void put_if_known(json_object *object, const char *key, bool known,

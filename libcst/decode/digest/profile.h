@@ -4,30 +4,7 @@
 #define CST_PROFILE_H
 
 #include "flow.h"
-
-/* What crossed the bus meanwhile; see traffic.h. */
-struct bus_bytes {
-	double own;
-	double total;
-	/* All the windows in which it was on a stack. */
-	double at_most;
-};
-
-/* A function as reached by one path. The root has none. */
-struct node {
-	const struct symbol *function;
-	struct node *parent;
-	struct node *child;
-	struct node *sibling;
-	/* One more than its index in the profile's nodes; the root has 0. */
-	uint32_t number;
-	uint64_t calls;
-	struct cost own;
-	struct cost total;
-	struct bus_bytes bus;
-	/* For traffic.c. */
-	size_t last_stay;
-};
+#include "paths.h"
 
 /* Of a function, or in a report, of a library, a thread or a process. */
 struct row {
@@ -52,29 +29,34 @@ struct rows {
 };
 
 struct profile {
-	struct node root;
-	DECLARE_VEC(struct node *) nodes;
+	struct paths paths;
+	/*
+	 * Unless it is 0, paths are merged when there are so many. The
+	 * rows stay exact. The paths that are left can lack up to @merged_instructions each.
+	 */
+	size_t most_paths;
+	uint64_t merged_instructions;
 	/* Once finished, the functions that ran, the busiest first. */
 	struct rows rows;
 	/* The same for inlined functions, whose figures are also part of their hosts' own. */
 	struct rows inlined;
-	/* NULL, or the same paths without the inlined functions. */
-	struct profile *folded;
+	struct rows libraries;
 	/* NULL unless the functions get the bytes of a bus. */
 	struct traffic *traffic;
 };
 
+/* For a @most_paths: they take some 14 MiB. */
+#define PROFILE_MOST_PATHS (1 << 16)
+
 /* An observer for a flow whose context begins with a zeroed profile. It uses a call's @item. */
 extern const struct observer profile_observer;
 
-/* Its enter, for an observer that keeps the profile elsewhere. */
-void profile_enter(struct profile *profile, const struct flow *flow,
-		   struct call *call);
 void profile_finish(struct profile *profile);
+/* After that: gives @folded the same paths without the inlined functions, if there are any. */
+bool profile_fold(const struct profile *profile, struct paths *folded);
 void profile_release(struct profile *profile);
 
 /* For the caller to free. In the order of profile_finish(). */
-struct rows profile_by_library(struct profile *profile);
 struct rows profile_by_thread(const struct flow *flow, bool by_process);
 
 /* Adds "elapsed", its parts other than the traced time, and "resolution". */

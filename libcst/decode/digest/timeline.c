@@ -102,13 +102,13 @@ static void append_numbers(json_object *array, const uint64_t *numbers,
 static void put_flame(json_object *array, const struct profile *profile,
 		      const size_t *rows)
 {
-	const struct node *node = profile->root.child;
+	const struct node *node = profile->paths.root.child;
 	uint64_t depth = 0;
 	bool shown;
 
 	while (node) {
 		shown = node->total.instructions >
-			profile->root.total.instructions / FLAME_PARTS;
+			profile->paths.root.total.instructions / FLAME_PARTS;
 		if (shown)
 			append_numbers(array,
 				       (uint64_t[]){

@@ -18,12 +18,11 @@
 /* For a packet that goes past the end of its job. */
 #define SLACK_BYTES	256
 #define CHECKED_BYTES	128
-#define PORTION_BYTES	512
 #define JOBS_PER_THREAD 3
 #define MAX_JOBS	(MAX_THREADS * JOBS_PER_THREAD)
 
 enum job_status {
-	/* Only the caller can do it: it begins at no sync point, or is for OpenCSD. */
+	/* Only the caller can do it: it begins at no sync point, is for OpenCSD, or needs the judge. */
 	JOB_RESERVED,
 	JOB_FREE,
 	JOB_TAKEN,
@@ -56,6 +55,7 @@ struct worker {
 
 struct engine {
 	enum engine_kind kind;
+	const struct joiner *joiner;
 	trace_fn *next;
 	void *context;
 	/* What is being cut into jobs, and how far. */
@@ -102,33 +102,48 @@ static struct etm4_state fresh_state(const struct job *job)
 				    .space = (uintptr_t)job->trace.scope.space };
 }
 
-static void prepare(struct etm4_decoder *decoder, const struct job *job,
-		    const struct etm4_state *state)
+static void prepare(const struct engine *engine, struct etm4_decoder *decoder,
+		    const struct job *job, const struct etm4_state *state)
 {
 	struct scope scope = job->trace.scope;
 
 	scope.space = (const struct space *)(uintptr_t)state->space;
 	if (!decoder->table)
 		etm4_blocks_init(decoder);
-	if (decoder->nr_blocks &&
-	    (decoder->config.waits_branch != job->config.waits_branch ||
-	     decoder->config.ete != job->config.ete))
+	if (decoder->config.waits_branch != job->config.waits_branch ||
+	    decoder->config.ete != job->config.ete ||
+	    decoder->config.return_stack != job->config.return_stack)
 		etm4_blocks_drop(decoder);
 	if (!scope_equals(&scope, &decoder->view.scope)) {
 		decoder->view = (struct view){ scope };
 		etm4_blocks_outdate(decoder);
 	}
 	decoder->config = job->config;
+	decoder->joiner = engine->joiner;
+	decoder->on_caller = decoder == &engine->workers->decoder;
+	decoder->unjudged = false;
+	decoder->in_runs = engine->joiner && job->trace.in_runs;
 	decoder->capture = job->trace.capture;
 	decoder->origin = job->origin;
 	decoder->state = *state;
 }
 
-static void decode(struct etm4_decoder *decoder, const struct job *job,
-		   size_t until, struct steps *steps)
+/*
+ * Decodes the next portion before @until, if there is one. A run ends with its portion, so those
+ * are the same whichever thread has the job.
+ */
+static bool decode_portion(struct etm4_decoder *decoder, const struct job *job,
+			   size_t until, struct steps *steps)
 {
-	etm4_decode(decoder, job->data, MIN(until, job->bytes), job->read_bytes,
+	size_t at = decoder->state.position - job->origin;
+	size_t end = at < CHECKED_BYTES ? CHECKED_BYTES : at + PORTION_BYTES;
+
+	if (at >= MIN(until, job->bytes) || decoder->unjudged ||
+	    decoder->state.phase == PHASE_GIVEN_UP)
+		return false;
+	etm4_decode(decoder, job->data, MIN(end, job->bytes), job->read_bytes,
 		    job->origin + job->read_bytes == job->trace.bytes, steps);
+	return true;
 }
 
 /* The lock is held before and after. Returns false if there is no job to take. */
@@ -147,16 +162,18 @@ static bool work_ahead(struct engine *engine, struct etm4_decoder *decoder)
 	pthread_mutex_unlock(&engine->lock);
 
 	state = fresh_state(job);
-	prepare(decoder, job, &state);
+	prepare(engine, decoder, job, &state);
 	job->steps.count = 0;
-	decode(decoder, job, job->origin ? CHECKED_BYTES : 0, &job->steps);
+	decode_portion(decoder, job, job->origin ? CHECKED_BYTES : 0,
+		       &job->steps);
 	job->checked = decoder->state;
 	job->checked_steps = job->steps.count;
-	decode(decoder, job, SIZE_MAX, &job->steps);
+	while (decode_portion(decoder, job, SIZE_MAX, &job->steps))
+		continue;
 	job->end = decoder->state;
 
 	pthread_mutex_lock(&engine->lock);
-	job->status = JOB_DONE;
+	job->status = decoder->unjudged ? JOB_RESERVED : JOB_DONE;
 	pthread_cond_signal(&engine->job_done);
 	return true;
 }
@@ -284,16 +301,11 @@ static void decode_here(struct engine *engine, const struct job *job,
 			size_t until, struct etm4_replay *replay)
 {
 	struct etm4_decoder *decoder = &engine->workers->decoder;
-	size_t at;
 
-	until = MIN(until, job->bytes);
-	while ((at = decoder->state.position - job->origin) < until &&
-	       decoder->state.phase != PHASE_GIVEN_UP) {
-		engine->steps.count = 0;
-		decode(decoder, job, MIN(at + PORTION_BYTES, until),
-		       &engine->steps);
+	for (engine->steps.count = 0;
+	     decode_portion(decoder, job, until, &engine->steps);
+	     engine->steps.count = 0)
 		etm4_replay(replay, &engine->steps, 0, job->origin);
-	}
 }
 
 static void finish_job(struct engine *engine, struct job *job,
@@ -304,7 +316,7 @@ static void finish_job(struct engine *engine, struct job *job,
 
 	if (replay->given_up)
 		return;
-	prepare(decoder, job, state);
+	prepare(engine, decoder, job, state);
 	if (done && job->origin)
 		decode_here(engine, job, CHECKED_BYTES, replay);
 	if (done && !replay->given_up &&
@@ -318,12 +330,9 @@ static void finish_job(struct engine *engine, struct job *job,
 	}
 }
 
-void engine_decode_runs(struct engine *engine, element_fn *fn, reach_fn *reach,
-			void *context)
+void engine_decode(struct engine *engine, element_fn *fn, void *context)
 {
-	struct etm4_replay replay = { .fn = fn,
-				      .reach = reach,
-				      .context = context };
+	struct etm4_replay replay = { .fn = fn, .context = context };
 	struct etm4_state state;
 	struct trace trace;
 	struct job *job;
@@ -333,6 +342,7 @@ void engine_decode_runs(struct engine *engine, element_fn *fn, reach_fn *reach,
 	trace = job_at(engine, engine->first)->trace;
 	state = fresh_state(job_at(engine, engine->first));
 	replay.trace = &trace;
+	replay.joiner = trace.in_runs ? engine->joiner : NULL;
 	do {
 		add_jobs(engine);
 		job = job_at(engine, engine->first);
@@ -348,9 +358,9 @@ void engine_decode_runs(struct engine *engine, element_fn *fn, reach_fn *reach,
 	etm4_replay_finish(&replay);
 }
 
-void engine_decode(struct engine *engine, element_fn *fn, void *context)
+void engine_set_joiner(struct engine *engine, const struct joiner *joiner)
 {
-	engine_decode_runs(engine, fn, NULL, context);
+	engine->joiner = joiner;
 }
 
 static unsigned int nr_cpus(void)

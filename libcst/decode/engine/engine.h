@@ -67,9 +67,6 @@ struct element {
 	uint64_t end;
 	uint64_t last;
 	enum branch branch;
-	/* How many ranges before its last one it stands for, and how many of those took a branch. */
-	uint32_t nr_joined;
-	uint32_t nr_joined_branches;
 	unsigned int master;
 	unsigned int channel;
 	enum isa isa;
@@ -102,18 +99,52 @@ extern const char *const engine_names[];
 
 /*
  * Most ranges follow a jump within one function, and most views only add those up. So the
- * engine may pass on a run of ranges as one, with the address and the offset of the first and the
- * end of the last. A run goes on while each range ends in at most @last_branch, and the next
- * begins in these bytes.
+ * engine can pass on such a run of ranges as one, with the function that it lies in.
  */
-struct reach {
-	uint64_t start;
-	uint64_t bytes;
-	enum branch last_branch;
+struct run {
+	/* Of its first range, and the end of its last. */
+	uint64_t address;
+	uint64_t end;
+	/* NULL unless the judge lets the function's ranges be joined. */
+	const struct symbol *function;
+	/* Its instructions. */
+	uint32_t number;
+	/* Of its first range's packet, from the origin that comes with it. */
+	int32_t offset;
+	/* These two are right only as sums over all runs. The second counts taken branches. */
+	uint16_t nr_ranges;
+	uint16_t nr_branches;
+	/* The engine's own. */
+	int16_t last_offset;
+	/* An enum branch, for the end of its last range. Anything greater is no run. */
+	uint8_t kind;
+	bool at_entry;
 };
 
-/* That of the run which begins at @address. It has the context of the elements. */
-typedef struct reach reach_fn(uint64_t address, void *context);
+static inline bool is_run(const struct run *run)
+{
+	return run->kind <= BRANCH_EXCEPTION_RETURN;
+}
+
+enum ruling {
+	RULING_UNKNOWN,
+	RULING_JOINS,
+	RULING_APART,
+};
+
+struct joiner {
+	/*
+	 * Called on any thread. Unless it is @on_caller, it may answer RULING_UNKNOWN, and the
+	 * engine then leaves that work to the caller's thread. Without it, all ranges are joined,
+	 * and no run has a meaningful function or end.
+	 */
+	enum ruling (*judge)(const struct symbol *function, bool on_caller,
+			     void *judge_context);
+	void *judge_context;
+	/* Takes at least one run, and returns where it has stopped. It has the elements' context. */
+	const struct run *(*take)(const struct run *first, const struct run *end,
+				  size_t origin, void *context);
+};
 
 /* Decodes a series of traces, and works ahead on other threads. */
 struct engine;
@@ -121,15 +152,14 @@ struct engine;
 struct engine *engine_open(const struct engine_options *options, trace_fn *next,
 			   void *context);
 void engine_close(struct engine *engine);
+/* Before anything is decoded. Traces that are @in_runs then give their ranges to it, where they can. */
+void engine_set_joiner(struct engine *engine, const struct joiner *joiner);
 
 /*
  * Passes on the elements of the next trace: from its first sync point on, and
  * after damage from the next. An element lasts for the call.
  */
 void engine_decode(struct engine *engine, element_fn *fn, void *context);
-/* The same, in runs where it can. @reach may be NULL. */
-void engine_decode_runs(struct engine *engine, element_fn *fn, reach_fn *reach,
-			void *context);
 
 /* NULL if cst's own engine can decode the source, or else what prevents that. */
 const char *engine_obstacle(const struct source *source);

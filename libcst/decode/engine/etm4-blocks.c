@@ -4,10 +4,8 @@
  * there. After a change of view, it is checked against that before it is used.
  */
 #include "etm4.h"
-#include "insn.h"
 
-#define MAX_BLOCKS  (1 << 16)
-#define TABLE_SLOTS (1 << 16)
+#define MAX_BLOCKS (1 << 16)
 /* Branches, exceptions and system instructions, and nothing else, have these bits. */
 #define CONTROL_MASK 0x1c000000
 #define CONTROL_BITS 0x14000000
@@ -58,8 +56,11 @@ static const struct encoding {
 
 void etm4_blocks_init(struct etm4_decoder *decoder)
 {
-	decoder->table = owned(calloc(TABLE_SLOTS, sizeof(struct block *)));
-	decoder->blocks = owned(calloc(MAX_BLOCKS, sizeof(*decoder->blocks)));
+	decoder->table = owned(calloc(TABLE_SLOTS, sizeof(*decoder->table)));
+	decoder->blocks =
+		owned(aligned_alloc(_Alignof(struct block),
+				    MAX_BLOCKS * sizeof(struct block)));
+	decoder->nr_blocks = 1;
 	decoder->stamp = 1;
 }
 
@@ -71,8 +72,9 @@ void etm4_blocks_release(struct etm4_decoder *decoder)
 
 void etm4_blocks_drop(struct etm4_decoder *decoder)
 {
-	memset(decoder->table, 0, TABLE_SLOTS * sizeof(struct block *));
-	decoder->nr_blocks = 0;
+	if (decoder->nr_blocks > 1)
+		memset(decoder->table, 0, TABLE_SLOTS * sizeof(*decoder->table));
+	decoder->nr_blocks = 1;
 	decoder->stamp = 1;
 }
 
@@ -99,7 +101,7 @@ static void end_with(const struct etm4_decoder *decoder, struct block *block,
 			continue;
 		sign = 1U << is->width >> 1;
 		block->end = is->end;
-		block->packed[1] = (uint64_t)is->branch << STEP_KIND_SHIFT;
+		block->kinds[true] = is->branch;
 		block->jump =
 			(int32_t)(((word >> is->low & ((1U << is->width) - 1)) ^
 				   sign) -
@@ -113,7 +115,6 @@ static bool build(struct etm4_decoder *decoder, struct block *block,
 		  uint64_t address, uint32_t most)
 {
 	/* Where no block is linked: one that no stamp fits. */
-	/* It is only ever compared, and matches no address. */
 	static const struct block unlinked;
 	unsigned int nr_places = 0;
 	struct place place = {};
@@ -137,52 +138,81 @@ static bool build(struct etm4_decoder *decoder, struct block *block,
 		place.bytes -= A64_BYTES;
 		count++;
 	}
-	block->packed[0] = count;
-	block->packed[1] |= count;
+	block->count = count;
 	return nr_places == 1;
 }
 
 struct block *etm4_walk(struct etm4_decoder *decoder, uint64_t address,
 			uint32_t most)
 {
-	build(decoder, &decoder->uncached, address, most);
-	return &decoder->uncached;
+	build(decoder, decoder->blocks, address, most);
+	return decoder->blocks;
+}
+
+/* The function of a run that begins at @address, or NULL. */
+static const struct symbol *function_at(struct etm4_decoder *decoder,
+					uint64_t address, bool *at_entry)
+{
+	static const struct symbol any;
+	const struct joiner *joiner = decoder->joiner;
+	const struct symbol *function;
+	enum ruling ruling;
+	uint64_t offset;
+
+	*at_entry = false;
+	if (!joiner || !joiner->judge)
+		return joiner ? &any : NULL;
+	function = view_symbol(&decoder->view, address, &offset);
+	if (!function ||
+	    !view_interior(&decoder->view, address, function, offset).bytes)
+		return NULL;
+	ruling = joiner->judge(function, decoder->on_caller,
+			       joiner->judge_context);
+	decoder->unjudged |= ruling == RULING_UNKNOWN;
+	*at_entry = function->bytes && !offset;
+	return ruling == RULING_JOINS ? function : NULL;
 }
 
 static struct block *find_or_build(struct etm4_decoder *decoder,
-				   struct block **slot, uint64_t address)
+				   uint64_t address)
 {
+	uint32_t i, *slot = &decoder->table[address / A64_BYTES % TABLE_SLOTS];
+	const struct symbol *function;
 	struct block *block;
 	struct place place;
+	bool at_entry;
 
 	if (!view_locate(&decoder->view, address, &place))
 		return etm4_walk(decoder, address, 0);
-	for (block = *slot; block; block = block->same_hash)
+	function = function_at(decoder, address, &at_entry);
+	for (i = *slot; i; i = block->same_hash) {
+		block = &decoder->blocks[i];
 		if (block->address == address && block->code == place.code &&
-		    place.bytes / A64_BYTES >= block_count(block))
-			break;
-	if (!block) {
-		if (!build(decoder, &decoder->uncached, address, UINT32_MAX) ||
-		    !decoder->uncached.end || decoder->nr_blocks == MAX_BLOCKS)
-			return &decoder->uncached;
-		block = &decoder->blocks[decoder->nr_blocks++];
-		*block = decoder->uncached;
-		block->same_hash = *slot;
-		*slot = block;
+		    (block->function == function ||
+		     block->count > MAX_JOINED_BLOCK) &&
+		    place.bytes / A64_BYTES >= block->count) {
+			block->stamp = decoder->stamp;
+			return block;
+		}
 	}
+	if (!build(decoder, decoder->blocks, address, UINT32_MAX) ||
+	    !decoder->blocks->end || decoder->nr_blocks == MAX_BLOCKS ||
+	    decoder->unjudged)
+		return decoder->blocks;
+	block = &decoder->blocks[decoder->nr_blocks];
+	*block = *decoder->blocks;
+	block->function = block->count <= MAX_JOINED_BLOCK ? function : NULL;
+	block->at_entry = at_entry;
 	block->stamp = decoder->stamp;
+	block->same_hash = *slot;
+	*slot = decoder->nr_blocks++;
 	return block;
 }
 
 struct block *etm4_block_at(struct etm4_decoder *decoder, uint64_t address)
 {
-	struct block *block,
-		**slot = &decoder->table[address / A64_BYTES % TABLE_SLOTS];
-
-	for (block = *slot; block; block = block->same_hash)
-		if (block->address == address && block->stamp == decoder->stamp)
-			return block;
-	return find_or_build(decoder, slot, address);
+	return etm4_cached_block(decoder, address) ?:
+		       find_or_build(decoder, address);
 }
 
 void etm4_blocks_make_room(struct etm4_decoder *decoder)

@@ -1,12 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Following the code: what each P0 element says was executed. */
 #include "etm4.h"
-#include "insn.h"
-
-static uint64_t end_of(const struct block *block)
-{
-	return block->address + (uint64_t)block_count(block) * A64_BYTES;
-}
 
 bool etm4_admit(struct etm4_decoder *decoder)
 {
@@ -56,7 +50,7 @@ static bool pop_return(struct etm4_decoder *decoder)
 static bool is_a64(struct etm4_decoder *decoder, uint64_t address)
 {
 	if (likely(decoder->state.wide_code && !(address % A64_BYTES)) ||
-	    !block_count(etm4_walk(decoder, address, 1)))
+	    !etm4_walk(decoder, address, 1)->count)
 		return true;
 	decoder->state.phase = PHASE_GIVEN_UP;
 	return false;
@@ -90,7 +84,7 @@ struct block *etm4_enter(struct etm4_decoder *decoder)
 	block = etm4_block_at(decoder, state->address);
 	if (likely(block->end))
 		return block;
-	run_out_of_code(decoder, end_of(block));
+	run_out_of_code(decoder, block_end_address(block));
 	return NULL;
 }
 
@@ -100,7 +94,7 @@ static bool branch(struct etm4_decoder *decoder, const struct block *block,
 {
 	struct etm4_state *state = &decoder->state;
 
-	state->address = end_of(block);
+	state->address = block_end_address(block);
 	if (!taken)
 		return true;
 	if (decoder->config.return_stack && block_branch(block) == BRANCH_CALL)
@@ -119,7 +113,7 @@ struct block *etm4_leave(struct etm4_decoder *decoder, struct block *block,
 {
 	bool pushes = taken && decoder->config.return_stack &&
 		      block_branch(block) == BRANCH_CALL;
-	bool cached = block != &decoder->uncached;
+	bool cached = block != decoder->blocks;
 	struct block *next;
 
 	if (taken && decoder->config.ete &&
@@ -128,10 +122,14 @@ struct block *etm4_leave(struct etm4_decoder *decoder, struct block *block,
 	if (!branch(decoder, block, taken))
 		return NULL;
 	next = etm4_block_at(decoder, decoder->state.address);
-	if (next == &decoder->uncached)
+	if (next == decoder->blocks)
 		return NULL;
-	if (cached && !pushes)
+	if (cached && !pushes) {
 		block->next[taken] = next;
+		block->joins[taken] =
+			block->end != END_PLAIN &&
+			etm4_joins(decoder, block, block->kinds[taken], next);
+	}
 	return next;
 }
 
@@ -227,8 +225,8 @@ static void close_q(struct etm4_decoder *decoder)
 		return;
 	while (left && (!block || block->end == END_PLAIN)) {
 		block = etm4_walk(decoder, end, left);
-		left -= block_count(block);
-		end = end_of(block);
+		left -= block->count;
+		end = block_end_address(block);
 	}
 	if (block && !left &&
 	    (end == state->history[0] || block->end > END_PLAIN))
@@ -242,17 +240,16 @@ static void close_q(struct etm4_decoder *decoder)
 static void close_element(struct etm4_decoder *decoder, int context, uint32_t id)
 {
 	struct etm4_state *state = &decoder->state;
-	uint64_t tag = decoder->tag;
+	int32_t offset = decoder->offset;
 
-	decoder->tag = (state->open_position - decoder->origin)
-		       << STEP_OFFSET_SHIFT;
+	decoder->offset = (int32_t)(state->open_position - decoder->origin);
 	if (state->open_kind == STEP_EXCEPTION)
 		close_exception(decoder, context, id);
 	else
 		close_q(decoder);
 	if (state->phase != PHASE_DECODING)
 		return;
-	decoder->tag = tag;
+	decoder->offset = offset;
 	if (state->open_kind != STEP_EXCEPTION && context >= 0)
 		state->phase = PHASE_GIVEN_UP;
 	etm4_open(state, 0, 0, 0);
@@ -284,7 +281,7 @@ void etm4_take_source(struct etm4_decoder *decoder)
 	    !is_a64(decoder, state->address))
 		return;
 	block = etm4_walk(decoder, source, 1);
-	if (!block_count(block)) {
+	if (!block->count) {
 		etm4_put(decoder, STEP_NO_CODE, source, 0);
 		return;
 	}
@@ -292,6 +289,6 @@ void etm4_take_source(struct etm4_decoder *decoder)
 		state->address = source;
 	state->need_address = false;
 	etm4_put(decoder, block_branch(block), state->address,
-		 (end_of(block) - state->address) / A64_BYTES);
+		 (block_end_address(block) - state->address) / A64_BYTES);
 	branch(decoder, block, true);
 }

@@ -1,64 +1,36 @@
 // SPDX-License-Identifier: MIT
 /* The packets of ETMv4 and ETE (Arm IHI 0064 and DDI 0608), as OpenCSD reads them. */
-#include "etm4.h"
+#include "etm4-fields.h"
 
 /* The most that one packet makes: 24 atoms, each perhaps with two steps. */
-#define PACKET_STEPS	  64
-#define FIRST_ATOM_HEADER 0xc0
+#define PACKET_STEPS 64
+/* The longest without a context. */
+#define ADDRESS_PACKET_BYTES 9
 
 #define ETE_RESET	       0x00
 #define ETE_TRANSACTION_FAILED 0x18
 
-/* A packet's atoms, the first in bit 0, with a 1 above the last. */
-#define ATOMS(count, bits) (1U << (count) | (bits))
-#define RUN(count, last) \
-	ATOMS((count) + 4, ((8U << (count)) - 1) | (last) << ((count) + 3))
-
-/* By header, from the first. */
-/* clang-format off */
-static const uint32_t atoms[] = {
-	RUN(0, 1), RUN(1, 1), RUN(2, 1), RUN(3, 1), RUN(4, 1), RUN(5, 1), RUN(6, 1),
-	RUN(7, 1), RUN(8, 1), RUN(9, 1), RUN(10, 1), RUN(11, 1), RUN(12, 1), RUN(13, 1),
-	RUN(14, 1), RUN(15, 1), RUN(16, 1), RUN(17, 1), RUN(18, 1), RUN(19, 1), RUN(20, 1),
-	ATOMS(5, 0x00), ATOMS(5, 0x0a), ATOMS(5, 0x15),
-	ATOMS(2, 0), ATOMS(2, 1), ATOMS(2, 2), ATOMS(2, 3),
-	ATOMS(4, 0xe), ATOMS(4, 0x0), ATOMS(4, 0xa), ATOMS(4, 0x5),
-	RUN(0, 0), RUN(1, 0), RUN(2, 0), RUN(3, 0), RUN(4, 0), RUN(5, 0), RUN(6, 0),
-	RUN(7, 0), RUN(8, 0), RUN(9, 0), RUN(10, 0), RUN(11, 0), RUN(12, 0), RUN(13, 0),
-	RUN(14, 0), RUN(15, 0), RUN(16, 0), RUN(17, 0), RUN(18, 0), RUN(19, 0), RUN(20, 0),
-	ATOMS(5, 0x1e), ATOMS(1, 0), ATOMS(1, 1),
-	ATOMS(3, 0), ATOMS(3, 1), ATOMS(3, 2), ATOMS(3, 3),
-	ATOMS(3, 4), ATOMS(3, 5), ATOMS(3, 6), ATOMS(3, 7),
-};
-/* clang-format on */
-
 /* Each of the functions that read a packet takes what follows its header, and returns its end. */
 
-static inline void take_atoms(struct etm4_decoder *decoder, uint32_t bits)
+static void take_atoms(struct etm4_decoder *decoder, uint32_t bits)
 {
 	struct block *next, *block = decoder->block;
-	uint64_t tag = decoder->tag;
-	uint32_t stamp = decoder->stamp;
-	struct step *out;
+	bool taken;
 
-	do {
+	for (; bits > 1; bits >>= 1) {
 		block = block ?: etm4_enter(decoder);
 		if (!block)
 			break;
-		for (out = decoder->out;; block = next) {
-			*out++ = (struct step){ block->address,
-						block->packed[bits & 1] | tag };
-			next = block->next[bits & 1];
-			if (next->stamp != stamp || bits < 4)
-				break;
-			bits >>= 1;
-		}
-		decoder->out = out;
-		block = likely(next->stamp == stamp) ?
+		taken = bits & 1;
+		etm4_put(decoder, block->kinds[taken], block->address,
+			 block->count);
+		decoder->out[-1].function = block->function;
+		decoder->out[-1].at_entry = block->at_entry;
+		next = block->next[taken];
+		block = likely(next->stamp == decoder->stamp) ?
 				next :
-				etm4_leave(decoder, block, bits & 1);
-		bits >>= 1;
-	} while (bits > 1);
+				etm4_leave(decoder, block, taken);
+	}
 	decoder->block = block;
 }
 
@@ -74,49 +46,6 @@ static const uint8_t *read_field(const uint8_t *at, unsigned int most,
 			*value |= (uint32_t)(*at & 0x7f) << 7 * i++;
 	} while (*at++ & 0x80);
 	return at;
-}
-
-static uint64_t read_bytes(const uint8_t *at, unsigned int bytes)
-{
-	uint64_t value = 0;
-
-	memcpy(&value, at, bytes);
-	return value;
-}
-
-static void push_address(struct etm4_state *state, uint64_t address)
-{
-	state->history[2] = state->history[1];
-	state->history[1] = state->history[0];
-	state->history[0] = address;
-}
-
-/* Addresses count units of 1 << @shift bytes: 2 in instruction set 0, and 1 in the other. */
-static inline const uint8_t *read_short(struct etm4_state *state,
-					const uint8_t *at, unsigned int shift)
-{
-	unsigned int more = at[0] >> 7;
-	uint64_t mask = (1U << (7 + 8 * more + shift)) - 1;
-
-	push_address(state,
-		     (state->history[0] & ~mask) |
-			     (((at[0] & 0x7f) | at[1] << 7) << shift & mask));
-	return at + 1 + more;
-}
-
-static inline const uint8_t *read_long(struct etm4_state *state,
-				       const uint8_t *at, unsigned int shift,
-				       unsigned int bytes)
-{
-	uint64_t address = read_bytes(at, 8) &
-			   (bytes == 8 ? ~0xffffULL : 0xffff0000);
-
-	address |= (at[0] & 0x7f) << shift |
-		   (shift == 2 ? (at[1] & 0x7f) << 9 : at[1] << 8);
-	if (bytes < 8 && state->wide_packets)
-		address |= state->history[0] & ~0xffffffffULL;
-	push_address(state, address);
-	return at + bytes;
 }
 
 static bool is_decoding(const struct etm4_decoder *decoder)
@@ -276,7 +205,7 @@ static void open_element(struct etm4_decoder *decoder, enum step_kind kind,
 {
 	if (etm4_admit(decoder))
 		etm4_open(&decoder->state, kind, number,
-			  decoder->origin + (decoder->tag >> STEP_OFFSET_SHIFT));
+			  decoder->origin + decoder->offset);
 }
 
 static const uint8_t *take_exception(struct etm4_decoder *decoder,
@@ -446,14 +375,26 @@ static void take_back(struct etm4_decoder *decoder, bool cut_short)
 	state->phase = PHASE_GIVEN_UP;
 }
 
-static struct step *make_room(struct etm4_decoder *decoder, struct steps *steps)
+static struct run *make_room(struct etm4_decoder *decoder, struct steps *steps)
 {
 	steps->count = decoder->out - steps->items;
 	steps->items = vec_grow(steps->items, &steps->room,
 				steps->count + 2 * (size_t)PACKET_STEPS,
-				sizeof(struct step));
+				sizeof(struct run));
 	decoder->out = steps->items + steps->count;
 	return steps->items + steps->room - PACKET_STEPS;
+}
+
+/* Returns whether any packet was taken. */
+static bool take_runs(struct etm4_decoder *decoder, const uint8_t *data,
+		      size_t *at, size_t until, const struct run *limit)
+{
+	size_t from = *at;
+	uint32_t atoms = 0;
+
+	*at = etm4_take_runs(decoder, data, from, until, limit, &atoms);
+	take_atoms(decoder, atoms);
+	return *at > from;
 }
 
 void etm4_decode(struct etm4_decoder *decoder, const uint8_t *data,
@@ -461,12 +402,13 @@ void etm4_decode(struct etm4_decoder *decoder, const uint8_t *data,
 {
 	struct etm4_state *state = &decoder->state;
 	size_t at = state->position - decoder->origin;
-	struct step *limit = NULL;
+	size_t whole_until = end - MIN(end, ADDRESS_PACKET_BYTES);
+	struct run *limit = NULL;
 	uint8_t header;
 
 	etm4_blocks_make_room(decoder);
 	steps->items =
-		vec_grow(steps->items, &steps->room, 1, sizeof(struct step));
+		vec_grow(steps->items, &steps->room, 1, sizeof(struct run));
 	decoder->out = steps->items + steps->count;
 	while (at < until && state->phase != PHASE_GIVEN_UP) {
 		if (unlikely(!limit || decoder->out >= limit))
@@ -475,7 +417,10 @@ void etm4_decode(struct etm4_decoder *decoder, const uint8_t *data,
 			at = find_packets(decoder, data, at, until, end);
 			continue;
 		}
-		decoder->tag = (uint64_t)at << STEP_OFFSET_SHIFT;
+		if (decoder->in_runs && data[at] >= FIRST_ATOM_HEADER &&
+		    take_runs(decoder, data, &at, MIN(until, whole_until), limit))
+			continue;
+		decoder->offset = (int32_t)at;
 		if (unlikely(state->after_bad_packet)) {
 			etm4_put(decoder, STEP_BAD_PACKET, 0, 0);
 			state->after_bad_packet = false;
@@ -483,7 +428,8 @@ void etm4_decode(struct etm4_decoder *decoder, const uint8_t *data,
 		decoder->packet_out = decoder->out;
 		header = data[at++];
 		if (header >= FIRST_ATOM_HEADER) {
-			take_atoms(decoder, atoms[header - FIRST_ATOM_HEADER]);
+			take_atoms(decoder,
+				   atoms_of_header[header - FIRST_ATOM_HEADER]);
 		} else {
 			leave_block(decoder);
 			at = take_packet(decoder, data + at, header) - data;

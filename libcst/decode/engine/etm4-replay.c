@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* From steps to elements, in order, on the thread that takes them. */
 #include "etm4.h"
-#include "insn.h"
 
 /* Behind a filter, timestamps can come for ever with no P0 element. */
 #define MAX_WAITING 4096
-/* Instructions in a run, so that 32 bits hold them. */
-#define MAX_JOINED (1U << 30)
 
 static void tell(struct etm4_replay *replay, enum element_type type,
 		 size_t offset, uint64_t address, uint64_t number)
@@ -150,70 +147,37 @@ static void take_other(struct etm4_replay *replay, enum step_kind kind,
 	}
 }
 
-static uint8_t kind_of_step(const struct step *step)
+static void tell_range(struct etm4_replay *replay, const struct run *run,
+		       size_t origin)
 {
-	return step->packed >> STEP_KIND_SHIFT;
-}
-
-static size_t offset_of_step(const struct step *step, size_t origin)
-{
-	return origin + ((int64_t)step->packed >> STEP_OFFSET_SHIFT);
-}
-
-/* Adds to @range the steps that are in its run, and returns the last. */
-static inline const struct step *join(const struct step *first,
-				      const struct step *end,
-				      struct reach reach, struct element *range)
-{
-	const struct step *step = first;
-	uint64_t number = range->number;
-	uint32_t branches = 0;
-
-	while (kind_of_step(step) <= reach.last_branch && step + 1 < end &&
-	       step[1].value - reach.start < reach.bytes &&
-	       kind_of_step(step + 1) < STEP_NO_CODE && number < MAX_JOINED) {
-		branches += kind_of_step(step) != BRANCH_NONE;
-		number += (uint32_t)(++step)->packed;
-	}
-	range->number = number;
-	range->nr_joined = step - first;
-	range->nr_joined_branches = branches;
-	return step;
+	replay->fn(&(struct element){ ELEMENT_RANGE, origin + run->offset,
+				      run->address, run->number, run->end,
+				      run->end - A64_BYTES, run->kind,
+				      .isa = ISA_A64 },
+		   replay->context);
 }
 
 void etm4_replay(struct etm4_replay *replay, const struct steps *steps,
 		 size_t first, size_t origin)
 {
-	const struct step *step = steps->items + first,
-			  *end = steps->items + steps->count;
-	struct element range = { ELEMENT_RANGE, .isa = ISA_A64 };
-	element_fn *fn = replay->fn;
-	void *context = replay->context;
+	const struct run *step = steps->items + first,
+			 *end = steps->items + steps->count;
 
-	for (; step < end; step++) {
-		uint8_t kind = kind_of_step(step);
-
-		if (unlikely(replay->waiting.count) && kind <= STEP_COMMIT)
+	while (step < end) {
+		if (replay->waiting.count && step->kind <= STEP_COMMIT)
 			commit(replay);
-		if (unlikely(kind >= STEP_NO_CODE)) {
-			take_other(replay, kind, offset_of_step(step, origin),
-				   step->value, step->packed);
+		if (!is_run(step)) {
+			take_other(replay, step->kind, origin + step->offset,
+				   step->address, step->number);
+			step++;
 			continue;
 		}
-		range.offset = offset_of_step(step, origin);
-		range.address = step->value;
-		range.number = (uint32_t)step->packed;
-		range.nr_joined = 0;
-		range.nr_joined_branches = 0;
-		if (replay->reach)
-			step = join(step, end,
-				    replay->reach(step->value, context), &range);
-		replay->told = offset_of_step(step, origin) + 1;
-		range.end = step->value +
-			    (uint64_t)(uint32_t)step->packed * A64_BYTES;
-		range.last = range.end - A64_BYTES;
-		range.branch = kind_of_step(step);
-		fn(&range, context);
+		if (replay->joiner)
+			step = replay->joiner->take(step, end, origin,
+						    replay->context);
+		else
+			tell_range(replay, step++, origin);
+		replay->told = origin + step[-1].last_offset + 1;
 	}
 }
 

@@ -3,7 +3,7 @@
  * cst's own engine, for ETMv4 and ETE of A64 code without speculation.
  *
  *  bytes --etm4-packets.c--> etm4-follow.c --steps--> etm4-replay.c --> elements
- *                             etm4-blocks.c
+ *              etm4-runs.c    etm4-blocks.c
  *
  * Up to the steps it can run on any thread, from any sync point. So what outlasts
  * a sync point, such as the high bits of the time, is left to the replay.
@@ -15,11 +15,16 @@
 #define CST_ETM4_H
 
 #include "engine.h"
+#include "insn.h"
 
 #define NR_RETURNS 16
 #define NR_HISTORY 3
 /* A packet may be read this far past the end of the bytes, where zeros must lie. */
 #define PADDING_BYTES 32
+#define TABLE_SLOTS   (1 << 16)
+/* The most that etm4_decode() is given at once, and the longest block that is joined: 16 and 32 bits then hold a run's sums. */
+#define PORTION_BYTES	 512
+#define MAX_JOINED_BLOCK 0xffff
 
 /* What the source's registers say. */
 struct etm4_config {
@@ -73,17 +78,9 @@ enum step_kind {
 #define CONTEXT_HAS_ID 0x100
 #define CONTEXT_WIDE   0x10
 
-/* An element in 16 bytes: an address or a value; a number, its kind and its offset. */
-struct step {
-	uint64_t value;
-	uint64_t packed;
-};
-
-#define STEP_KIND_SHIFT	  32
-#define STEP_OFFSET_SHIFT 40
-
+/* A step that is no range is kept in a &struct run too, with its value as the @address. */
 struct steps {
-	struct step *items;
+	struct run *items;
 	size_t count;
 	size_t room;
 };
@@ -137,17 +134,25 @@ enum block_end {
 /* The instructions from @address up to the first that has an atom. */
 struct block {
 	uint64_t address;
-	/* By atom: its step, less the offset, and where it leads, once that is known. */
-	uint64_t packed[2];
+	/* By atom: where it leads, once that is known. */
 	struct block *next[2];
+	/* As in a &struct run. */
+	const struct symbol *function;
+	const uint8_t *code;
 	/* It may be used while this is the decoder's. */
 	uint32_t stamp;
+	uint32_t count;
 	/* In instructions, from the last. */
-	int jump : 28;
-	enum block_end end : 4;
-	const uint8_t *code;
-	struct block *same_hash;
-};
+	int32_t jump;
+	/* The next block with this hash, as an index; 0 is none. */
+	uint32_t same_hash;
+	/* By atom: an enum branch, and whether the run goes on in the @next. */
+	uint8_t kinds[2];
+	bool joins[2];
+	/* An enum block_end. */
+	uint8_t end;
+	bool at_entry;
+} __attribute__((aligned(64)));
 
 /* Each thread has one. */
 struct etm4_decoder {
@@ -156,20 +161,28 @@ struct etm4_decoder {
 	const struct capture *capture;
 	struct view view;
 
-	/* Where the next step goes, and its packet's offset, shifted as in a step. */
-	struct step *out;
-	struct step *packet_out;
-	uint64_t tag;
+	/* NULL, or what names the blocks' functions; and whether this is the caller's thread. */
+	const struct joiner *joiner;
+	bool on_caller;
+	/* The judge has had no answer, so these steps are of no use. */
+	bool unjudged;
+	/* Whether this trace is to come in runs. */
+	bool in_runs;
+
+	/* Where the next step goes, and its packet's offset. */
+	struct run *out;
+	struct run *packet_out;
+	int32_t offset;
 	/* The offset that steps count from. */
 	size_t origin;
 
 	/* The block at the state's address, if atoms can be followed at once. */
 	struct block *block;
 	uint32_t stamp;
-	struct block **table;
+	uint32_t *table;
+	/* The first is the uncached one. */
 	struct block *blocks;
 	size_t nr_blocks;
-	struct block uncached;
 };
 
 /* etm4-config.c */
@@ -186,12 +199,27 @@ const char *etm4_configure(const struct source *source,
 void etm4_decode(struct etm4_decoder *decoder, const uint8_t *data,
 		 size_t until, size_t end, bool ends, struct steps *steps);
 
+/*
+ * etm4-runs.c. Takes packets from @at on, for as long as they are the usual ones, and returns
+ * where it has stopped. *@atoms gets those that are left of the last packet.
+ */
+size_t etm4_take_runs(struct etm4_decoder *decoder, const uint8_t *data,
+		      size_t at, size_t until, const struct run *limit,
+		      uint32_t *atoms);
+
 /* etm4-follow.c */
 static inline void etm4_put(struct etm4_decoder *decoder, unsigned int kind,
 			    uint64_t value, uint32_t number)
 {
-	*decoder->out++ = (struct step){
-		value, decoder->tag | (uint64_t)kind << STEP_KIND_SHIFT | number
+	*decoder->out++ = (struct run){
+		.address = value,
+		.end = value + (uint64_t)number * A64_BYTES,
+		.number = number,
+		.offset = decoder->offset,
+		.nr_ranges = 1,
+		.nr_branches = kind != BRANCH_NONE,
+		.last_offset = (int16_t)decoder->offset,
+		.kind = kind,
 	};
 }
 
@@ -230,21 +258,45 @@ struct block *etm4_block_at(struct etm4_decoder *decoder, uint64_t address);
 struct block *etm4_walk(struct etm4_decoder *decoder, uint64_t address,
 			uint32_t most);
 
-static inline uint32_t block_count(const struct block *block)
-{
-	return (uint32_t)block->packed[0];
-}
-
 static inline enum branch block_branch(const struct block *block)
 {
-	return block->packed[1] >> STEP_KIND_SHIFT;
+	return block->kinds[true];
+}
+
+static inline uint64_t block_end_address(const struct block *block)
+{
+	return block->address + (uint64_t)block->count * A64_BYTES;
+}
+
+/* NULL unless it is ready for use. */
+static inline struct block *etm4_cached_block(const struct etm4_decoder *decoder,
+					      uint64_t address)
+{
+	uint32_t i = decoder->table[address / A64_BYTES % TABLE_SLOTS];
+
+	for (; i; i = decoder->blocks[i].same_hash)
+		if (decoder->blocks[i].address == address &&
+		    decoder->blocks[i].stamp == decoder->stamp)
+			return &decoder->blocks[i];
+	return NULL;
+}
+
+/* Whether a run goes on from @block, which ends in a @kind of branch, into @next. */
+static inline bool etm4_joins(const struct etm4_decoder *decoder,
+			      const struct block *block, enum branch kind,
+			      const struct block *next)
+{
+	return block->function == next->function && block->function &&
+	       !next->at_entry &&
+	       (kind <= BRANCH_INDIRECT_JUMP || !decoder->joiner->judge);
 }
 
 /* etm4-replay.c */
 struct etm4_replay {
 	const struct trace *trace;
 	element_fn *fn;
-	reach_fn *reach;
+	/* NULL if each range is to be an element. */
+	const struct joiner *joiner;
 	void *context;
 	DECLARE_VEC(struct element) waiting;
 	uint64_t time;

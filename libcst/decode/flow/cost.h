@@ -9,13 +9,13 @@ struct cost {
 	uint64_t instructions;
 	/* In those instructions. */
 	uint64_t time;
+	/* Each piece of the @time, multiplied by how far apart the timestamps were there. */
+	double blur;
 	/* On the CPU, in code that was not traced. */
 	uint64_t untraced;
 	/* Off the CPU, or in another coroutine; and the part of that which was cst's doing. */
 	uint64_t off;
 	uint64_t held;
-	/* Each piece of the @time, multiplied by how far apart the timestamps were there. */
-	double blur;
 };
 
 static inline uint64_t cost_elapsed(const struct cost *cost)
@@ -45,10 +45,10 @@ static inline struct cost cost_less(const struct cost *cost,
 	return (struct cost){
 		cost->instructions - part->instructions,
 		cost->time - part->time,
+		cost->blur - part->blur,
 		cost->untraced - part->untraced,
 		cost->off - part->off,
 		cost->held - part->held,
-		cost->blur - part->blur,
 	};
 }
 

@@ -285,13 +285,6 @@ static const struct symbol *arrive(struct flow *flow,
 	return arrival.function;
 }
 
-static void count(struct stream *stream, const struct element *element)
-{
-	stream->exceptions += element->type == ELEMENT_EXCEPTION;
-	stream->timestamps += element->type == ELEMENT_TIMESTAMP;
-	stream->stm_data_packets += element->type == ELEMENT_STM_DATA;
-}
-
 static void count_absence(struct flow *flow, uint64_t address)
 {
 	const struct image *image = view_missing(&flow->view, address);
@@ -352,13 +345,9 @@ static void take_context(struct flow *flow, const struct element *element)
 
 void flow_take_range(struct flow *flow, const struct element *range)
 {
-	struct stream *stream = flow->stretch->stream;
 	struct thread *thread = &flow->self->thread;
 	const struct symbol *function;
 
-	stream->ranges++;
-	stream->branches += range->branch != BRANCH_NONE;
-	stream->instructions += range->number;
 	flow->now = MAX(flow->lane->time, range->time);
 	if (likely(shortcut_has(&flow->cursor.shortcut, range->address) &&
 		   flow->now == flow->lane->time && flow->now <= flow->part.to)) {
@@ -421,7 +410,6 @@ static void take_trace_on(struct flow *flow)
 
 void flow_take(struct flow *flow, const struct element *element)
 {
-	count(flow->stretch->stream, element);
 	flow->offset = element->offset;
 	flow->now = MAX(flow->lane->time, element->time);
 	switch (element->type) {
@@ -456,7 +444,8 @@ void flow_take(struct flow *flow, const struct element *element)
 		if (!flow->cursor.markers_interleaved)
 			flow_show(flow, element, NULL);
 	}
-	flow_end_shortcut(flow);
+	if (element->type != ELEMENT_TIMESTAMP)
+		flow_end_shortcut(flow);
 }
 
 /* Whether code was asked for, or ran in a file that the user gave, is told by the stacks. */
@@ -471,28 +460,21 @@ bool flow_only_counts(const struct flow *flow)
 	       !has_ranges(flow) && !capture->splits.count;
 }
 
+void flow_count_instructions(struct flow *flow, uint64_t number, size_t offset)
+{
+	flow->totals.instructions += number;
+	end_absence(flow, offset);
+}
+
 void flow_count(struct flow *flow, const struct element *element)
 {
-	struct stream *stream = flow->stretch->stream;
-
-	switch (element->type) {
-	case ELEMENT_RANGE:
-		stream->ranges += element->nr_joined + 1;
-		stream->branches += element->nr_joined_branches +
-				    (element->branch != BRANCH_NONE);
-		stream->instructions += element->number;
-		flow->totals.instructions += element->number;
-		end_absence(flow, element->offset);
-		break;
-	case ELEMENT_NO_CODE:
+	if (element->type == ELEMENT_RANGE) {
+		flow_count_instructions(flow, element->number, element->offset);
+	} else if (element->type == ELEMENT_NO_CODE) {
 		flow->cursor.without_code_from =
 			MIN(flow->cursor.without_code_from, element->offset);
 		count_absence(flow, element->address);
-		break;
-	case ELEMENT_EXCEPTION:
-		count(stream, element);
-		break;
-	default:
+	} else if (element->type != ELEMENT_EXCEPTION) {
 		flow_take(flow, element);
 	}
 }

@@ -9,6 +9,7 @@
 #include "part.h"
 
 struct flow;
+struct paths;
 
 /*
  * Any of these may be NULL. They are told only of what is selected, and with a
@@ -23,6 +24,11 @@ struct observer {
 	bool shows_inlined;
 	/* It prints the calls' numbers, so those must be in order of time. */
 	bool shows_numbers;
+	/*
+	 * For one that only sums up paths, with paths_enter() and paths_leave(): where it keeps them.
+	 * It is then not told of the calls that the flow can add to those by itself.
+	 */
+	struct paths *(*paths)(struct flow *flow);
 	void (*element)(struct flow *flow, const struct element *element,
 			const struct symbol *function);
 	void (*branch)(struct flow *flow, uint64_t from, uint64_t to);

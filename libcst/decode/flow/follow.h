@@ -19,6 +19,7 @@ void flow_take(struct flow *flow, const struct element *element);
 /* In place of those two, where the flow needs neither stacks nor times. */
 bool flow_only_counts(const struct flow *flow);
 void flow_count(struct flow *flow, const struct element *element);
+void flow_count_instructions(struct flow *flow, uint64_t number, size_t offset);
 void flow_take_marker(struct flow *flow, const struct element *marker);
 void flow_end_stretch(struct flow *flow);
 /* Once all is decoded. */

@@ -231,6 +231,33 @@ static uint64_t pass_break(struct shares *shares)
 	return shares->each + (--shares->nr_breaks ? 0 : shares->rest);
 }
 
+/* What hand_out() does, for an interval that has nothing but ranges. */
+static uint64_t hand_out_evenly(const struct interval *interval,
+				const struct shares *shares, uint64_t from)
+{
+	const double per_instruction = shares->per_instruction;
+	const float resolution = (float)shares->resolution;
+	struct waiter *waiter, *end = interval->end;
+	int64_t instructions = 0;
+	uint64_t next, time = from;
+
+	for (waiter = interval->first; waiter < end; waiter++, time = next) {
+		instructions += waiter->number;
+		next = from + (int64_t)(per_instruction * (double)instructions);
+		waiter->time = time;
+		waiter->duration = next - time;
+		waiter->resolution = resolution;
+	}
+	return time;
+}
+
+static bool is_even(const struct interval *interval, const struct shares *shares)
+{
+	return !interval->has_other && !interval->from_slice &&
+	       !shares->sleeper &&
+	       shares->per_instruction * (double)interval->instructions < 0x1p62;
+}
+
 static uint64_t hand_out(const struct interval *interval, struct shares *shares,
 			 uint64_t from)
 {
@@ -274,6 +301,8 @@ uint64_t pace_settle(struct pace *pace, const struct interval *interval,
 	else if (interval->has_to)
 		from = interval->to -
 		       MIN(interval->to, (uint64_t)to_integer(usual));
-	from = hand_out(interval, &shares, from);
+	from = is_even(interval, &shares) ?
+		       hand_out_evenly(interval, &shares, from) :
+		       hand_out(interval, &shares, from);
 	return interval->has_to ? MAX(from, interval->to) : from;
 }

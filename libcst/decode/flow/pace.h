@@ -13,15 +13,14 @@ struct waiter {
 	uint64_t end;
 	uint64_t time;
 	uint64_t duration;
-	/* NULL, or the plain function that it is in, and the interior of that; see runs.h. */
+	/* These two are as in a &struct run. */
 	const struct symbol *function;
-	int32_t into;
-	uint32_t interior_bytes;
-	uint32_t number;
+	bool at_entry;
 	/* 0 for another element, whose type is then the @number. */
 	uint8_t last_bytes;
 	uint8_t branch;
 	uint8_t isa;
+	uint32_t number;
 	/* How far apart the timestamps around it were. */
 	float resolution;
 };
@@ -56,6 +55,8 @@ struct interval {
 	struct waiter *first;
 	struct waiter *end;
 	uint64_t instructions;
+	/* Whether it has anything but ranges, and whether any of that is a break. */
+	bool has_other;
 	bool has_break;
 	/* The times before the first and after the last, if they are known. */
 	uint64_t from;

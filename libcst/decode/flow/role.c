@@ -69,6 +69,9 @@ static enum stack_role work_out(const struct symbol *function)
 
 enum stack_role role_find(const struct symbol *function)
 {
-	((struct symbol *)function)->role = work_out(function);
-	return function->role;
+	enum stack_role role = work_out(function);
+
+	__atomic_store_n(&((struct symbol *)function)->role, role,
+			 __ATOMIC_RELAXED);
+	return role;
 }

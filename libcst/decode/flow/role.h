@@ -24,12 +24,15 @@ enum stack_role {
 
 enum stack_role role_find(const struct symbol *function);
 
-/* @function may be NULL. */
+/* @function may be NULL. Any thread may ask. */
 static inline enum stack_role role_of(const struct symbol *function)
 {
+	enum stack_role role;
+
 	if (unlikely(!function))
 		return ROLE_PLAIN;
-	return likely(function->role) ? function->role : role_find(function);
+	role = __atomic_load_n(&function->role, __ATOMIC_RELAXED);
+	return likely(role) ? role : role_find(function);
 }
 
 #endif /* CST_ROLE_H */

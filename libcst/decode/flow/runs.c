@@ -2,12 +2,6 @@
 #include "debug.h"
 #include "runs.h"
 
-enum verdict {
-	VERDICT_UNKNOWN,
-	VERDICT_JOINS,
-	VERDICT_APART,
-};
-
 bool runs_are_allowed(const struct flow *flow)
 {
 	return flow->observer->only_sums && !flow->part.from &&
@@ -16,49 +10,29 @@ bool runs_are_allowed(const struct flow *flow)
 	       !flow->capture->function_address;
 }
 
-struct runs *runs_new(const struct flow *flow)
+void runs_init(struct runs *runs, const struct flow *flow)
 {
-	struct runs *runs = allocate(struct runs);
-
-	runs->flow = flow;
-	return runs;
+	*runs = (struct runs){ flow, owned(calloc(flow->capture->nr_symbols + 1,
+						  sizeof(*runs->judged))) };
 }
 
-void runs_free(struct runs *runs)
+void runs_release(struct runs *runs)
 {
-	if (runs)
-		release(runs->verdicts.items);
-	release(runs);
-}
-
-void runs_begin_stretch(struct runs *runs)
-{
-	runs->view = (struct view){ runs->flow->view.scope };
-	runs->stamp++;
-}
-
-void runs_take_context(struct runs *runs, const struct element *context)
-{
-	const struct space *before = runs->view.scope.space;
-
-	if (context->has_id)
-		capture_enter_thread(runs->flow->capture, context->number,
-				     &runs->view);
-	runs->stamp += runs->view.scope.space != before;
+	release(runs->judged);
 }
 
 /*
  * Each range of inlined code can be a call, a range that sleeps takes its own time, and
  * a function that moves the stack is judged by where each of its branches goes.
  */
-static enum verdict judge(const struct flow *flow, const struct symbol *function)
+static enum ruling judge(const struct flow *flow, const struct symbol *function,
+			 bool may_inline)
 {
 	uint64_t first, end;
 
 	if (role_of(function) > ROLE_COLD ||
-	    (flow->part.follows_inlined &&
-	     origin_of(flow->capture, function)->has_inlined))
-		return VERDICT_APART;
+	    (may_inline && origin_of(flow->capture, function)->has_inlined))
+		return RULING_APART;
 	vec_for_each(segment, &function->image->segments) {
 		first = function->bytes ? function->address - segment->address :
 					  0;
@@ -68,31 +42,31 @@ static enum verdict judge(const struct flow *flow, const struct symbol *function
 		if (flow->clock.unit != UNIT_INSTRUCTIONS && first < end &&
 		    code_sleeps(segment->code.items + first, end - first,
 				ISA_A64))
-			return VERDICT_APART;
+			return RULING_APART;
 	}
-	return VERDICT_JOINS;
+	return RULING_JOINS;
 }
 
-void runs_find(struct runs *runs, uint64_t address, struct cached_reach *slot)
+/* Debug information is read on demand, and libdw is not made for threads. */
+enum ruling runs_judge(const struct symbol *function, bool on_caller,
+		       void *context)
 {
-	uint64_t offset;
-	const struct symbol *function =
-		view_symbol(&runs->view, address, &offset);
-	struct interior interior =
-		function ?
-			view_interior(&runs->view, address, function, offset) :
-			(struct interior){};
-	uint8_t *verdict;
+	const struct runs *runs = context;
+	const struct flow *flow = runs->flow;
+	uint8_t *known = &runs->judged[function->index].ruling;
+	bool *is_bare = &runs->judged[function->image->unnamed.index].is_bare;
+	enum ruling ruling = __atomic_load_n(known, __ATOMIC_RELAXED);
+	bool may_inline;
 
-	*slot = (struct cached_reach){ address, .stamp = runs->stamp };
-	if (!interior.bytes || interior.bytes > INT32_MAX)
-		return;
-	verdict = vec_reach(&runs->verdicts, function->index);
-	if (*verdict == VERDICT_UNKNOWN)
-		*verdict = judge(runs->flow, function);
-	if (*verdict != VERDICT_JOINS)
-		return;
-	slot->function = function;
-	slot->into = (int32_t)(address - interior.start);
-	slot->bytes = interior.bytes;
+	if (ruling != RULING_UNKNOWN)
+		return ruling;
+	may_inline = flow->part.follows_inlined &&
+		     !__atomic_load_n(is_bare, __ATOMIC_RELAXED);
+	if (may_inline && !on_caller)
+		return RULING_UNKNOWN;
+	ruling = judge(flow, function, may_inline);
+	if (may_inline && debug_is_absent(function->image))
+		__atomic_store_n(is_bare, true, __ATOMIC_RELAXED);
+	__atomic_store_n(known, ruling, __ATOMIC_RELAXED);
+	return ruling;
 }

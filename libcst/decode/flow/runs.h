@@ -5,49 +5,24 @@
 
 #include "flow.h"
 
-#define RUNS_CACHED 4096
-
-/* It looks at code before the flow gets there, so it has a view of its own. */
 struct runs {
 	const struct flow *flow;
-	struct view view;
-	/* By symbol: an enum verdict. */
-	DECLARE_VEC(uint8_t) verdicts;
-	/* An entry counts while its stamp is this one. */
-	uint32_t stamp;
-	struct cached_reach {
-		uint64_t address;
-		/* NULL unless its ranges can be joined. */
-		const struct symbol *function;
-		/* Its interior begins so far before the address; -1 at its entry. */
-		int32_t into;
-		uint32_t bytes;
-		uint32_t stamp;
-	} cache[RUNS_CACHED];
-	/* That of the last run. */
-	const struct cached_reach *last;
+	/* By symbol. Any thread may read or write these. */
+	struct judged {
+		/* An enum ruling. */
+		uint8_t ruling;
+		/* For the stand-in of an image's unnamed code: that image has no debug information. */
+		bool is_bare;
+	} * judged;
 };
 
 /* Whether the flow's observer and selection allow runs. */
 bool runs_are_allowed(const struct flow *flow);
 
-/* The caller frees it with runs_free(). Each stretch, and each change of thread, must be told. */
-struct runs *runs_new(const struct flow *flow);
-void runs_free(struct runs *runs);
-void runs_begin_stretch(struct runs *runs);
-void runs_take_context(struct runs *runs, const struct element *context);
-
-void runs_find(struct runs *runs, uint64_t address, struct cached_reach *slot);
-
-static inline struct reach runs_reach(struct runs *runs, uint64_t address)
-{
-	struct cached_reach *slot = &runs->cache[address / 4 % RUNS_CACHED];
-
-	if (unlikely(slot->address != address || slot->stamp != runs->stamp))
-		runs_find(runs, address, slot);
-	runs->last = slot;
-	return (struct reach){ address - slot->into, slot->bytes,
-			       BRANCH_INDIRECT_JUMP };
-}
+void runs_init(struct runs *runs, const struct flow *flow);
+void runs_release(struct runs *runs);
+/* For a &struct joiner, whose context is the runs. */
+enum ruling runs_judge(const struct symbol *function, bool on_caller,
+		       void *context);
 
 #endif /* CST_RUNS_H */

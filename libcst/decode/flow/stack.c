@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "stack.h"
 
-/* A chain of more functions than this is taken for a loop. */
-#define MAX_LINKS 16
-
 size_t stack_find_function(const struct stack *stack,
 			   const struct symbol *function)
 {

@@ -7,6 +7,8 @@
 
 /* Bounds the work of an arrival; no return passes over more frames. */
 #define SEARCH_FRAMES 4096
+/* A chain of more functions than this is taken for a loop. */
+#define MAX_LINKS 16
 /* In place of a frame's @setjmp_address, once there have been two. */
 #define SEVERAL_SETJMPS 1
 

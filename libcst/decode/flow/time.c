@@ -6,11 +6,14 @@
  */
 
 #include "follow.h"
+#include "insn.h"
 #include "rewrite.h"
 #include "runs.h"
 
 /* Without timestamps, elements need wait for nothing, and only go in batches. */
 #define BATCH 256
+/* So many are passed on together, if they are all ranges. */
+#define PASSED_RANGES 512
 /* A byte can hold 24 branches, and a sync point, with its timestamp, comes every 4 KiB. */
 #define MAX_UNTIMED 131072
 /* How far the flow may look ahead of a longjmp or a switch of coroutines. */
@@ -22,8 +25,8 @@
 struct pacer {
 	struct flow *flow;
 	struct engine *engine;
-	/* NULL if each range is to come by itself. */
-	struct runs *runs;
+	struct runs runs;
+	struct joiner joiner;
 	/* Whether elements are only counted; see flow_count(). */
 	bool counts;
 	/* The engine runs ahead; this is the next stretch to give it. */
@@ -74,27 +77,26 @@ static inline void pass_markers(struct pacer *pacer, uint64_t until)
 				 &pacer->markers.items[pacer->next_marker++]);
 }
 
-/* Returns the last of the ranges that can pass as one, and their instructions. */
+/*
+ * For the ranges that the engine has not joined, as OpenCSD's. Returns the last of those that
+ * can pass as one, and their instructions.
+ */
 static const struct waiter *merge(struct flow *flow, const struct waiter *first,
 				  const struct waiter *end, uint64_t *number)
 {
 	const struct waiter *last = first;
 	const struct shortcut shortcut = flow->cursor.shortcut;
-	uint64_t branches = 0, sum = first->number;
 
-	if (flow->observer->only_sums && !shortcut.has_inlined &&
-	    flow->part.to == UINT64_MAX &&
-	    shortcut_has(&shortcut, first->address)) {
-		while (last->branch <= BRANCH_INDIRECT_JUMP && last + 1 < end &&
-		       last[1].last_bytes &&
-		       shortcut_has(&shortcut, last[1].address)) {
-			branches += last->branch != BRANCH_NONE;
-			sum += (++last)->number;
-		}
-		flow->stretch->stream->ranges += last - first;
-		flow->stretch->stream->branches += branches;
-	}
-	*number = sum;
+	*number = first->number;
+	if (!flow->observer->only_sums || shortcut.has_inlined ||
+	    flow->part.to != UINT64_MAX ||
+	    !shortcut_has(&shortcut, first->address))
+		return first;
+	while (last->branch <= BRANCH_INDIRECT_JUMP && last + 1 < end &&
+	       last[1].last_bytes && shortcut_has(&shortcut, last[1].address) &&
+	       last[1].time == last->time + last->duration &&
+	       last[1].resolution == first->resolution)
+		*number += (++last)->number;
 	return last;
 }
 
@@ -174,11 +176,15 @@ static void settle(struct pacer *pacer, bool must_all)
 {
 	struct interval *interval = &pacer->interval;
 	uint64_t time = pace_settle(&pacer->pace, interval, &pacer->flow->view);
+	bool can_wait = !must_all && !interval->has_other &&
+			interval->end - pacer->next < PASSED_RANGES;
 
 	*interval = (struct interval){ interval->end, interval->end,
 				       .from = time,
 				       .has_from = interval->has_from ||
 						   interval->has_to };
+	if (can_wait)
+		return;
 	pass_on(pacer, must_all);
 	if (pacer->next == interval->end)
 		make_room(pacer);
@@ -192,81 +198,141 @@ static void take_other(struct pacer *pacer, const struct element *element)
 					    &flow->marker_clock :
 					    &flow->clock;
 
-	if (element->type == ELEMENT_CONTEXT && pacer->runs)
-		runs_take_context(pacer->runs, element);
 	if (element->type == ELEMENT_TIMESTAMP && element->number &&
 	    clock->unit != UNIT_INSTRUCTIONS) {
 		pacer->interval.to = clock_time(clock, element->number);
 		pacer->interval.has_to = true;
 		settle(pacer, false);
 	}
+	if (element->type == ELEMENT_TIMESTAMP && !flow->observer->element)
+		return;
+	pacer->interval.has_other = true;
 	*pacer->interval.end++ = (struct waiter){ .address = element->address,
 						  .number = element->type };
 	pacer->interval.has_break |= element_is_break(element->type);
 	*vec_push(&pacer->others) = *element;
 }
 
-/* Its times are set later. */
-static inline void add_waiter(struct pacer *pacer, const struct element *range)
+static void count_element(struct stream *stream, const struct element *element)
 {
-	const struct cached_reach *run = pacer->runs ? pacer->runs->last : NULL;
-	struct waiter *waiter = pacer->interval.end++;
+	if (element->type == ELEMENT_RANGE) {
+		stream->ranges++;
+		stream->branches += element->branch != BRANCH_NONE;
+		stream->instructions += element->number;
+	}
+	stream->exceptions += element->type == ELEMENT_EXCEPTION;
+	stream->timestamps += element->type == ELEMENT_TIMESTAMP;
+	stream->stm_data_packets += element->type == ELEMENT_STM_DATA;
+}
 
-	waiter->address = range->address;
-	waiter->offset = range->offset;
-	waiter->end = range->end;
-	waiter->function = run && run->address == range->address &&
-					   run->stamp == pacer->runs->stamp ?
-				   run->function :
-				   NULL;
-	waiter->into = waiter->function ? run->into : 0;
-	waiter->interior_bytes = waiter->function ? run->bytes : 0;
-	waiter->number = range->number;
-	waiter->last_bytes = range->end - range->last;
-	waiter->branch = range->branch;
-	waiter->isa = range->isa;
+static void note_progress(struct pacer *pacer, size_t count, size_t offset)
+{
+	pacer->elements += count;
+	if (pacer->elements < PROGRESS_ELEMENTS)
+		return;
+	pacer->elements = 0;
+	show_progress(pacer, offset);
+}
+
+/* After waiters have been added, so that there is room for another. */
+static void keep_room(struct pacer *pacer)
+{
+	struct interval *interval = &pacer->interval;
+
+	if (unlikely(interval->end - interval->first == pacer->max_untimed))
+		settle(pacer, false);
+	if (unlikely(interval->end == pacer->limit))
+		make_room(pacer);
 }
 
 static void on_element(const struct element *element, void *context)
 {
 	struct pacer *pacer = context;
 	struct interval *interval = &pacer->interval;
-	struct stream *stream = pacer->flow->stretch->stream;
 
-	if (likely(element->type == ELEMENT_RANGE &&
-		   (element->end != element->address || element->nr_joined))) {
-		stream->ranges += element->nr_joined;
-		stream->branches += element->nr_joined_branches;
-		add_waiter(pacer, element);
+	if (element->type == ELEMENT_RANGE && element->end == element->address)
+		return;
+	count_element(pacer->flow->stretch->stream, element);
+	if (pacer->counts) {
+		flow_count(pacer->flow, element);
+	} else if (element->type == ELEMENT_RANGE) {
+		*interval->end++ = (struct waiter){
+			element->address,
+			element->offset,
+			element->end,
+			.last_bytes = element->end - element->last,
+			.branch = element->branch,
+			.isa = element->isa,
+			.number = element->number,
+		};
 		interval->instructions += element->number;
-	} else if (element->type != ELEMENT_RANGE) {
+	} else {
 		take_other(pacer, element);
 	}
-	if (unlikely(interval->end - interval->first == pacer->max_untimed))
-		settle(pacer, false);
-	if (unlikely(interval->end == pacer->limit))
-		make_room(pacer);
-	if (unlikely(!(++pacer->elements % PROGRESS_ELEMENTS)))
-		show_progress(pacer, element->offset);
+	keep_room(pacer);
+	note_progress(pacer, 1, element->offset);
 }
 
-static struct reach reach_of(uint64_t address, void *context)
+/* Adds up the runs from @first on, and makes waiters of them if there is a @waiter. */
+static inline const struct run *
+read_runs(struct pacer *pacer, const struct run *first, const struct run *end,
+	  size_t origin, struct waiter *waiter, uint64_t *instructions)
 {
-	return runs_reach(((struct pacer *)context)->runs, address);
+	struct stream *stream = pacer->flow->stretch->stream;
+	uint64_t ranges = 0, branches = 0, number = 0;
+	const struct run *run;
+
+	for (run = first; run < end && is_run(run); run++) {
+		ranges += run->nr_ranges;
+		branches += run->nr_branches;
+		number += run->number;
+		if (!waiter)
+			continue;
+		waiter->address = run->address;
+		waiter->offset = origin + run->offset;
+		waiter->end = run->end;
+		waiter->function = run->function;
+		waiter->at_entry = run->at_entry;
+		waiter->last_bytes = A64_BYTES;
+		waiter->branch = run->kind;
+		waiter->isa = ISA_A64;
+		waiter++->number = run->number;
+	}
+	stream->ranges += ranges;
+	stream->branches += branches;
+	stream->instructions += number;
+	*instructions += number;
+	note_progress(pacer, run - first, origin + first->offset);
+	return run;
 }
 
-static void count_element(const struct element *element, void *context)
+static const struct run *on_runs(const struct run *first, const struct run *end,
+				 size_t origin, void *context)
 {
 	struct pacer *pacer = context;
+	struct interval *interval = &pacer->interval;
+	ptrdiff_t room =
+		MIN(interval->first + pacer->max_untimed, pacer->limit) -
+		interval->end;
 
-	flow_count(pacer->flow, element);
-	if (unlikely(!(++pacer->elements % (PROGRESS_ELEMENTS / 64))))
-		show_progress(pacer, element->offset);
+	end = read_runs(pacer, first, first + MIN(end - first, room), origin,
+			interval->end, &interval->instructions);
+	interval->end += end - first;
+	keep_room(pacer);
+	return end;
 }
 
-static struct reach reach_all(uint64_t address, void *context)
+static const struct run *count_runs(const struct run *first,
+				    const struct run *end, size_t origin,
+				    void *context)
 {
-	return (struct reach){ 0, UINT64_MAX, BRANCH_EXCEPTION_RETURN };
+	struct pacer *pacer = context;
+	uint64_t instructions = 0;
+
+	end = read_runs(pacer, first, end, origin, NULL, &instructions);
+	flow_count_instructions(pacer->flow, instructions,
+				origin + first->offset);
+	return end;
 }
 
 static void on_element_of_phase(const struct element *element, void *context)
@@ -308,6 +374,7 @@ static bool next_trace(struct trace *trace, void *context)
 		return false;
 	stretch = &all->items[pacer->next_stretch];
 	*trace = stretch_trace(stretch, pacer->flow->capture);
+	trace->in_runs = !is_split(stretch);
 	if (is_split(stretch)) {
 		trace->scope = split_scope(stretch->slice->split, trace->scope,
 					   pacer->next_phase);
@@ -341,19 +408,13 @@ static void run_engine(struct pacer *pacer, const struct stretch *stretch)
 
 	stream->synced |= bytes > 0;
 	stream->unsynced_bytes += stretch->bytes - bytes;
-	if (pacer->runs)
-		runs_begin_stretch(pacer->runs);
 	if (flow->observer->packet) {
 		if (selection_has_stretch(flow->selection, stretch))
 			opencsd_list_packets(&trace, on_packet, flow);
 	} else if (is_split(stretch)) {
 		run_phases(pacer, stretch->slice->split);
-	} else if (pacer->counts) {
-		engine_decode_runs(pacer->engine, count_element, reach_all,
-				   pacer);
 	} else {
-		engine_decode_runs(pacer->engine, on_element,
-				   pacer->runs ? reach_of : NULL, pacer);
+		engine_decode(pacer->engine, on_element, pacer);
 	}
 }
 
@@ -412,6 +473,20 @@ static void run_stretch(struct pacer *pacer, const struct stretch *stretch)
 	show_progress(pacer, 0);
 }
 
+static void allow_runs(struct pacer *pacer)
+{
+	pacer->counts = flow_only_counts(pacer->flow);
+	if (pacer->counts) {
+		pacer->joiner.take = count_runs;
+	} else if (runs_are_allowed(pacer->flow)) {
+		runs_init(&pacer->runs, pacer->flow);
+		pacer->joiner =
+			(struct joiner){ runs_judge, &pacer->runs, on_runs };
+	}
+	if (pacer->joiner.take)
+		engine_set_joiner(pacer->engine, &pacer->joiner);
+}
+
 void flow_decode_all(struct flow *flow)
 {
 	const struct listener *listener = guard_surroundings().listener;
@@ -428,9 +503,6 @@ void flow_decode_all(struct flow *flow)
 		trace = stretch_trace(stretch, NULL);
 		opencsd_decode(&trace, 0, collect_marker, &pacer);
 	}
-	pacer.counts = flow_only_counts(flow);
-	pacer.runs = !pacer.counts && runs_are_allowed(flow) ? runs_new(flow) :
-							       NULL;
 	pacer.max_untimed = BATCH;
 	if (flow->clock.unit != UNIT_INSTRUCTIONS) {
 		pacer.max_untimed = MAX_UNTIMED;
@@ -444,13 +516,14 @@ void flow_decode_all(struct flow *flow)
 	pacer.interval = (struct interval){ pacer.next, pacer.next };
 	pacer.engine = engine_open(&flow->capture->options->engine, next_trace,
 				   &pacer);
+	allow_runs(&pacer);
 	vec_for_each(stretch, &flow->streams.stretches)
 		if (!flow->abandoned)
 			run_stretch(&pacer, stretch);
 	engine_close(pacer.engine);
 	if (pacer.progress_shown)
 		pacer.progress(-1, flow->lists);
-	runs_free(pacer.runs);
+	runs_release(&pacer.runs);
 	release(pacer.waiters);
 	release(pacer.others.items);
 	release(pacer.markers.items);

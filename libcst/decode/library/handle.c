@@ -230,9 +230,9 @@ int cst_capture_path(struct cst_capture *capture, uint32_t path,
 	const struct node *node;
 
 	if (capture->object.broken || !path ||
-	    path > capture->profile.nodes.count)
+	    path > capture->profile.paths.nodes.count)
 		return -ENOENT;
-	node = capture->profile.nodes.items[path - 1];
+	node = capture->profile.paths.nodes.items[path - 1];
 	*function = node->function->index;
 	*callers = node->parent->number;
 	return 0;

@@ -85,7 +85,7 @@ static void enter_call(struct flow *flow, struct call *call)
 {
 	struct query *query = flow->context;
 
-	profile_enter(&query->capture->profile, flow, call);
+	paths_enter(&query->capture->profile.paths, flow->lane, call);
 	call->serial = 0;
 	if (call->called && is_asked(flow, call))
 		call->serial = query->functions && !query->part.call ?
@@ -188,11 +188,14 @@ int cst_capture_calls(struct cst_capture *capture, const struct cst_part *part,
 	return query_ask(&query, part, err);
 }
 
+static struct paths *paths_of(struct flow *flow)
+{
+	return &((struct query *)flow->context)->capture->profile.paths;
+}
+
 static void enter_total(struct flow *flow, struct call *call)
 {
-	struct query *query = flow->context;
-
-	profile_enter(&query->capture->profile, flow, call);
+	paths_enter(paths_of(flow), flow->lane, call);
 }
 
 static void pass_totals(struct flow *flow, const struct rows *rows,
@@ -220,6 +223,7 @@ static int give_totals(struct query *query)
 	struct flow flow;
 	int ret;
 
+	observer.paths = paths_of;
 	observer.enter = enter_total;
 	ret = run_flow(query, &flow, &observer);
 	if (!ret)

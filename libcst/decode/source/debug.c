@@ -197,6 +197,16 @@ const char *debug_build_id(const struct capture *capture,
 	return file ? file->build_id : "";
 }
 
+bool debug_is_absent(const struct image *image)
+{
+	const struct debug *debug = image->debug;
+
+	/* Each of the kernel's modules has a file of its own. */
+	return debug && debug->files.count &&
+	       strcmp(image->path, "[kernel]") != 0 &&
+	       !debug->files.items[0]->dwarf;
+}
+
 void debug_read_all(const struct capture *capture)
 {
 	vec_for_each(image, &capture->images)

@@ -86,6 +86,9 @@ const char *debug_path(const struct capture *capture,
 const char *debug_build_id(const struct capture *capture,
 			   const struct symbol *function);
 
+/* Whether it has been looked for, and none of the image's code has any. */
+bool debug_is_absent(const struct image *image);
+
 /* Reads all that there is, so that the capture knows every inlined function. */
 void debug_read_all(const struct capture *capture);
 

@@ -28,7 +28,7 @@ static int compare_nodes(const void *a, const void *b)
 }
 
 /* A parser has a million paths, and few are shown. So only those that beat the first few are sorted. */
-static void sort_hottest(struct profile *paths, size_t wanted)
+static void sort_hottest(struct paths *paths, size_t wanted)
 {
 	struct node *node, **nodes = paths->nodes.items;
 	size_t i, kept = wanted;
@@ -81,13 +81,6 @@ static void put_traffic(json_object *object, const struct traffic *traffic)
 	put_number(object, "other_bytes", to_integer(traffic->other_bytes));
 }
 
-/* In JSON, inlined functions are kept apart, so that scripts find what they always did. */
-static struct profile *paths_of(struct report *report, bool json)
-{
-	return json && report->profile.folded ? report->profile.folded :
-						&report->profile;
-}
-
 static void put_neighbours(json_object *array, const struct report *report,
 			   const struct rows *rows)
 {
@@ -125,8 +118,10 @@ static void print_report_json(struct report *report)
 		put_traffic(put_object(root, "bus"), profile.traffic);
 	paths = put_array(root, "hot_paths");
 	for (i = 0; i < report->nr_paths; i++)
-		put_path(append_object(paths),
-			 paths_of(report, true)->nodes.items[i]);
+		put_path(append_object(paths), report->paths->nodes.items[i]);
+	if (profile.paths.merges_recursion)
+		put_number(root, "hot_paths_may_lack",
+			   profile.merged_instructions);
 	if (report->callers.count) {
 		put_neighbours(put_array(root, "callers"), report,
 			       &report->callers);
@@ -144,7 +139,8 @@ static void choose_rows(struct report *report, bool json)
 		vec_for_each(row, &report->profile.rows)
 			*vec_push(rows) = *row;
 	else if (report->by == BY_LIBRARY)
-		*rows = profile_by_library(&report->profile);
+		vec_for_each(row, &report->profile.libraries)
+			*vec_push(rows) = *row;
 	else
 		*rows = profile_by_thread(&report->flow,
 					  report->by == BY_PROCESS);
@@ -190,6 +186,8 @@ static int open_traffic(struct report *report)
 	if (traffic_open(&report->traffic, capture->path, report->probes))
 		return report->probes ? -1 : 0;
 	report->profile.traffic = &report->traffic;
+	/* Each stay in a window refers to its path. */
+	report->profile.most_paths = 0;
 	report->flow.observer = &traffic_observer;
 	return 0;
 }
@@ -212,23 +210,25 @@ static void share_traffic(struct report *report)
 static int report_on(struct report *report, bool json)
 {
 	struct flow *flow = &report->flow;
-	struct profile *paths;
 
 	if (flow->selection->functions.count || flow->selection->call)
 		flow->observer = &neighbours_observer;
 	if (open_traffic(report) || flow_run(flow))
 		return -1;
-	if (flow->observer == &neighbours_observer)
-		neighbours_finish(report);
 	if (report->profile.traffic)
 		share_traffic(report);
 	if (check_order(report))
 		return -1;
 	profile_finish(&report->profile);
+	if (flow->observer == &neighbours_observer)
+		neighbours_finish(report);
 	choose_rows(report, json);
-	paths = paths_of(report, json);
-	report->nr_paths = MIN(report->nr_paths, paths->nodes.count);
-	sort_hottest(paths, report->nr_paths);
+	/* In JSON, inlined functions are kept apart, so that scripts find what they always did. */
+	report->paths = json && profile_fold(&report->profile, &report->folded) ?
+				&report->folded :
+				&report->profile.paths;
+	report->nr_paths = MIN(report->nr_paths, report->paths->nodes.count);
+	sort_hottest(report->paths, report->nr_paths);
 	if (json)
 		print_report_json(report);
 	else
@@ -271,6 +271,7 @@ static int run(int argc, char **argv)
 	struct report report = {
 		.flow = { NULL, &reading.selection, &profile_observer,
 			  &report.profile },
+		.profile.most_paths = PROFILE_MOST_PATHS,
 		.order = FIGURE_INSTRUCTIONS,
 		.nr_paths = DEFAULT_PATHS,
 	};
@@ -305,6 +306,7 @@ static int run(int argc, char **argv)
 	free(report.callers.items);
 	free(report.callees.items);
 	traffic_release(&report.traffic);
+	paths_release(&report.folded);
 	profile_release(&report.profile);
 	reading_release(&reading);
 	return !!ret;

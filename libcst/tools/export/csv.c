@@ -144,7 +144,7 @@ static int write_functions(const struct export_job *export,
 
 int export_csv(struct export_job *export)
 {
-	struct profile profile = {};
+	struct profile profile = { .most_paths = PROFILE_MOST_PATHS };
 	int ret;
 
 	if (export->bus)

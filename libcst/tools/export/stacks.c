@@ -120,7 +120,7 @@ static int write_folded(struct export_job *export, const struct flow *flow,
 			    flow->capture->path);
 	if (export->weight && check_unit(export, stacks, flow))
 		return -1;
-	vec_for_each(node, &stacks->profile.nodes) {
+	vec_for_each(node, &stacks->profile.paths.nodes) {
 		weight = weigh(&(*node)->own, export->weight);
 		for (count = weight ? frames_of(stacks, *node, frames) : 0;
 		     count--;) {
@@ -262,7 +262,7 @@ static int put_capture(struct export_job *export, const struct flow *flow,
 		return -1;
 	if (!stacks->nr_strings)
 		put_types(stacks);
-	vec_for_each(node, &stacks->profile.nodes) {
+	vec_for_each(node, &stacks->profile.paths.nodes) {
 		if (!*vec_reach(&told, (*node)->function->index))
 			put_function(stacks, capture, (*node)->function);
 		told.items[(*node)->function->index] = true;

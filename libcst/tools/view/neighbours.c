@@ -88,7 +88,8 @@ void neighbours_finish(struct report *report)
 	const struct node *outer, *node;
 	struct row *row;
 
-	for (outer = report->profile.root.child; outer; outer = outer->sibling) {
+	for (outer = report->profile.paths.root.child; outer;
+	     outer = outer->sibling) {
 		for (node = outer->child; node; node = node->sibling) {
 			row = row_of(&report->callees, node->function);
 			row->calls += node->calls;

@@ -82,7 +82,7 @@ static const char *title_of(const struct report *report, enum figure figure)
 	if ((figure >= FIGURE_TIME && flow->clock.unit == UNIT_INSTRUCTIONS) ||
 	    ((figure == FIGURE_OFF || figure == FIGURE_HELD) &&
 	     !flow->knows_off) ||
-	    (figure == FIGURE_HELD && !report->profile.root.total.held) ||
+	    (figure == FIGURE_HELD && !report->profile.paths.root.total.held) ||
 	    ((figure == FIGURE_TOTAL_INSTRUCTIONS ||
 	      figure == FIGURE_TOTAL_TIME) &&
 	     report->by >= BY_THREAD))
@@ -366,5 +366,9 @@ void report_print(const struct report *report)
 	if (report->nr_paths)
 		puts("\nHot paths, by the instructions of their last function:");
 	for (i = 0; i < report->nr_paths; i++)
-		print_path(report, report->profile.nodes.items[i]);
+		print_path(report, report->paths->nodes.items[i]);
+	if (report->nr_paths && report->profile.paths.merges_recursion)
+		printf("There were over %zu paths, so recursive calls are merged with the outermost, and rare paths with their callers. A path's share can be up to %.2g%% too low; the figures of functions are exact.\n",
+		       report->profile.most_paths,
+		       percent(report, report->profile.merged_instructions));
 }

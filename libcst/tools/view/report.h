@@ -42,7 +42,9 @@ struct report {
 	size_t nr_rows;
 	/* How many the user has allowed. */
 	size_t most_rows;
-	/* The profile's nodes are in order too. */
+	/* The profile's, or the @folded. Its first few nodes are the hottest, in order. */
+	struct paths *paths;
+	struct paths folded;
 	size_t nr_paths;
 	/* With a function selected, each with the total of the calls between it and that one. */
 	struct rows callers;
@@ -65,7 +67,7 @@ void report_print(const struct report *report);
 
 /* neighbours.c. In place of profile_observer, for a flow whose context is a report. */
 extern const struct observer neighbours_observer;
-/* Once the flow has run: finds the callees, and puts both in order. */
+/* Once the profile is finished: finds the callees, and puts both in order. */
 void neighbours_finish(struct report *report);
 
 #endif /* CST_REPORT_H */
