@@ -25,6 +25,8 @@ struct cst_capture;
 #define CST_CAPTURE_ONE_ID (1 << 1)
 /* The frames of a raw dump begin after @skip bytes. Without this, the library finds out where. */
 #define CST_CAPTURE_SKIP (1 << 2)
+/* The index by which a part of a large capture is found is kept in the user's cache, as by the command. */
+#define CST_CAPTURE_KEEP_INDEX (1 << 3)
 
 /**
  * struct cst_capture_options - grows at the end; zeroes are the defaults

@@ -51,7 +51,8 @@ struct cst_capture *client_open(const char *path, const struct reading *reading)
 					   NULL,
 			.engine = engine_names[input->engine.kind],
 			.trace_id = input->trace_id,
-			.flags = (input->strict ? CST_CAPTURE_STRICT : 0) |
+			.flags = CST_CAPTURE_KEEP_INDEX |
+				 (input->strict ? CST_CAPTURE_STRICT : 0) |
 				 (input->has_id ? CST_CAPTURE_ONE_ID : 0) |
 				 (input->skip ? CST_CAPTURE_SKIP : 0),
 			.skip = input->skip ? input->skip - 1 : 0,

@@ -47,9 +47,6 @@ uint32_t __wrap_chunk_crc(const struct chunk_header *header, const void *payload
 void __wrap_opencsd_decode(const struct trace *trace, size_t first,
 			   element_fn *fn, void *context)
 {
-	struct bytes bytes = trace_load(trace, 0);
-
 	if (trace->source->protocol == PROTOCOL_ITM)
-		itm_run(bytes.items, bytes.count, fn, NULL, context);
-	free(bytes.items);
+		itm_run(trace, fn, NULL, context);
 }

@@ -63,7 +63,8 @@ static void every_cut_has_the_writes_before_it(void **state)
 
 		whole += bytes == writes[whole].end;
 		count = 0;
-		itm_run(part, bytes, compare, NULL, &count);
+		itm_run(&(struct trace){ NULL, bytes, part }, compare, NULL,
+			&count);
 		assert_int_equal(count, whole);
 		free(part);
 	}

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <errno.h>
 #include <linkhash.h>
 #include <math.h>
 #include <stdio.h>
@@ -157,11 +158,20 @@ json_object *get_element(json_object *object, const char *key, size_t index)
 	return array ? json_object_array_get_idx(array, index) : NULL;
 }
 
+/* json-c goes on when it cannot grow its buffer, and leaves out what did not fit. */
+const char *json_whole_text(json_object *root, int flags)
+{
+	const char *text;
+
+	errno = 0;
+	text = json_object_to_json_string_ext(root, flags);
+	return must(errno == ENOMEM ? NULL : (void *)text);
+}
+
 /* A name in a file or a symbol can have any bytes, and JSON is UTF-8. */
 char *json_text(json_object *root, int flags)
 {
-	const uint8_t *from =
-		must((void *)json_object_to_json_string_ext(root, flags));
+	const uint8_t *from = (const uint8_t *)json_whole_text(root, flags);
 	const uint8_t *end = from + strlen((const char *)from);
 	const int most_bytes = 4;
 	uint8_t *text = owned(malloc(most_bytes * (end - from) + 1)), *to = text;

@@ -46,4 +46,7 @@ bool get_bool(json_object *object, const char *key);
 /* An element of the array @key; NULL past its end. */
 json_object *get_element(json_object *object, const char *key, size_t index);
 
+/* With the bytes of names as they are. It lasts as long as @root. */
+const char *json_whole_text(json_object *root, int flags);
+
 #endif /* CST_JSONIO_H */

@@ -55,8 +55,7 @@ json_object *topology_to_json(const struct cst_topology *topo)
 }
 
 const struct cst_component_desc *
-topology_resolve(const struct cst_topology *topo, const char *what,
-		 const char *name)
+topology_find_sink(const struct cst_topology *topo, const char *name)
 {
 	const struct cst_component_desc *comp,
 		*found = cst_topology_component(topo,
@@ -68,13 +67,14 @@ topology_resolve(const struct cst_topology *topo, const char *what,
 	if (found)
 		return found;
 	topology_for_each(comp, i, topo) {
-		names_add(&names, comp->name);
+		if (kind_is(comp->kind, ROLE_BUFFER | ROLE_PORT))
+			names_add(&names, comp->name);
 		if (!strncasecmp(comp->name, name, length) &&
 		    comp->name[length] == '@' && !count++)
 			found = comp;
 	}
 	if (count != 1) {
-		fail_unknown(what, name, &names);
+		fail_unknown("sink", name, &names);
 		return NULL;
 	}
 	release(names.items);

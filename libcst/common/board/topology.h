@@ -20,11 +20,10 @@ json_object *topology_to_json(const struct cst_topology *topo);
 
 /*
  * The component that a user means by @name, which may lack its unit address.
- * Says why if there is none; @what is for that message.
+ * Says why if there is none.
  */
 const struct cst_component_desc *
-topology_resolve(const struct cst_topology *topo, const char *what,
-		 const char *name);
+topology_find_sink(const struct cst_topology *topo, const char *name);
 
 /* The component's own property, or 0. */
 uint64_t topology_property(const struct cst_topology *topo, unsigned int index,

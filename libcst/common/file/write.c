@@ -177,7 +177,7 @@ json_object *session_describe(char **argv, const struct cst_topology *topo)
 
 void writer_session(struct writer *writer, json_object *session)
 {
-	const char *text = must((void *)json_object_to_json_string(session));
+	const char *text = json_whole_text(session, JSON_C_TO_STRING_SPACED);
 
 	write_chunk(writer, CHUNK_SESSION, text, strlen(text));
 }

@@ -198,6 +198,8 @@ void capture_visit_records(const struct capture *capture,
 				      void *context),
 			   void *context)
 {
+	const uint8_t *kept =
+		capture->records.count ? capture->records.items->data : NULL;
 	struct cst_record record;
 	size_t at;
 
@@ -207,6 +209,11 @@ void capture_visit_records(const struct capture *capture,
 			memcpy(&record, chunk->data + at, sizeof(record));
 			fn(&record, context);
 		}
+		/* Each touch can map megabytes of the trace around it. */
+		if ((size_t)(chunk->data - kept) < FORGET_BYTES)
+			continue;
+		forget_pages(capture->files.items);
+		kept = chunk->data;
 	}
 }
 
@@ -230,6 +237,15 @@ static void split_free(struct split *split)
 	for (i = 0; i < NR_PHASES; i++)
 		space_release(&split->overlays[i]);
 	release(split);
+}
+
+static void free_indexes(struct capture *capture)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(capture->indexes); i++)
+		if (capture->indexes[i])
+			capture->free_index(capture->indexes[i]);
 }
 
 void capture_free(struct capture *capture)
@@ -281,5 +297,6 @@ void capture_free(struct capture *capture)
 	release(capture->function);
 	release(capture->partial);
 	release(capture->absences.items);
+	free_indexes(capture);
 	release(capture);
 }

@@ -155,6 +155,8 @@ struct input_options {
 	unsigned int snapshot;
 	/* Whether any loss is a failure. */
 	bool strict;
+	/* Whether an index is not to be kept in the user's cache; see seek.h. */
+	bool forgets_index;
 	struct engine_options engine;
 	/* If it is set, OpenCSD runs in that process. */
 	struct helper *helper;
@@ -230,6 +232,9 @@ struct capture {
 	/* By thread, and then in order of time. */
 	struct absence_records absences;
 	DECLARE_VEC(struct mapped) files;
+	/* Made on demand: without inlined functions, and with them; and how to free those. */
+	struct index *indexes[2];
+	void (*free_index)(struct index *index);
 	/* From a .cst: its format, its session chunk, and its chunks of records. */
 	unsigned int version;
 	json_object *session;

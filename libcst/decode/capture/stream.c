@@ -229,6 +229,16 @@ void streams_release(struct streams *streams)
 	release(streams->stretches.items);
 }
 
+void stream_forget_counts(struct stream *stream)
+{
+	*stream = (struct stream){
+		stream->buffer,	      stream->source,
+		stream->trace_id,     stream->store,
+		stream->bytes,	      stream->ends_in_stale_ram,
+		stream->stale_offset, .decoded = stream->decoded
+	};
+}
+
 struct scope stretch_scope(const struct stretch *stretch,
 			   const struct capture *capture)
 {
@@ -270,9 +280,13 @@ size_t stretch_synced_bytes(const struct stretch *stretch)
 	return trace.bytes - trace_find_sync(&trace, 0);
 }
 
-struct bytes stretch_synced(const struct stretch *stretch)
+struct trace stretch_synced(const struct stretch *stretch,
+			    const struct capture *capture)
 {
-	struct trace trace = stretch_trace(stretch, NULL);
+	struct trace trace = stretch_trace(stretch, capture);
+	size_t bytes = stretch_synced_bytes(stretch);
 
-	return trace_load(&trace, trace.bytes - stretch_synced_bytes(stretch));
+	trace.offset += trace.bytes - bytes;
+	trace.bytes = bytes;
+	return trace;
 }

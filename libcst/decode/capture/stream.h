@@ -79,15 +79,19 @@ struct streams {
 void streams_build(struct streams *streams, const struct capture *capture);
 void streams_release(struct streams *streams);
 
+/* Of what decoding has found. */
+void stream_forget_counts(struct stream *stream);
+
 struct scope stretch_scope(const struct stretch *stretch,
 			   const struct capture *capture);
 /* The stretch must have a stream. Without @capture, the trace has no code. */
 struct trace stretch_trace(const struct stretch *stretch,
 			   const struct capture *capture);
 
-/* How many bytes it has from its first sync point on; and those, for the caller to free. */
+/* How many bytes it has from its first sync point on; and the trace of those. */
 size_t stretch_synced_bytes(const struct stretch *stretch);
-struct bytes stretch_synced(const struct stretch *stretch);
+struct trace stretch_synced(const struct stretch *stretch,
+			    const struct capture *capture);
 
 /*
  * Gives each of the @runs of @source, in which its trace ID stays the same,

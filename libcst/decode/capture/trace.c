@@ -15,15 +15,6 @@ void trace_read(const struct trace *trace, size_t offset, size_t bytes,
 			   trace->offset + offset, bytes, to);
 }
 
-struct bytes trace_load(const struct trace *trace, size_t offset)
-{
-	struct bytes bytes = {};
-
-	trace_read(trace, offset, trace->bytes - offset,
-		   vec_extend(&bytes, trace->bytes - offset));
-	return bytes;
-}
-
 /* The STM's sync is 21 one-nibbles, of which ten bytes are whole. */
 size_t find_sync(enum protocol protocol, const uint8_t *data, size_t bytes)
 {

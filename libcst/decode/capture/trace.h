@@ -25,8 +25,6 @@ struct trace {
 
 void trace_read(const struct trace *trace, size_t offset, size_t bytes,
 		uint8_t *to);
-/* The bytes from @offset on, for the caller to free. */
-struct bytes trace_load(const struct trace *trace, size_t offset);
 
 /* The offset of the first sync point in @data, or @bytes if there is none. */
 size_t find_sync(enum protocol protocol, const uint8_t *data, size_t bytes);

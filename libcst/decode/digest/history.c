@@ -53,9 +53,8 @@ static void note_stack(struct history *history, const struct thread *thread,
 			site_of(history,
 				(struct site){
 					frame->function,
-					!frame->links ? frame->return_address :
-					depth == top  ? thread->from :
-							0,
+					frame->links ? frame->jumped_from :
+						       frame->return_address,
 					step->site, .by_jump = frame->links,
 					.exception = frame->exception });
 		frame->note = step->site;
@@ -190,6 +189,24 @@ void history_end_at_triggers(struct history *history,
 					(struct trigger){ *image,
 							  symbol->address };
 	}
+}
+
+/* A trigger counts from the first time that it is reached, which may be anywhere. */
+int history_run(struct history *history, struct flow *flow)
+{
+	int ret;
+
+	flow->tail.sections = !history->triggers.count;
+	flow->tail.pid = history->pid;
+	while (!(ret = flow_run(flow)) && flow_has_skipped(flow) &&
+	       !selection_is_partial(flow->selection) && !history->has_dropped) {
+		history->steps.count = 0;
+		history->sites.count = 0;
+		history->scopes.count = 0;
+		history->threads.count = 0;
+		flow_lengthen_tail(flow);
+	}
+	return ret;
 }
 
 void history_release(struct history *history)

@@ -84,6 +84,8 @@ extern const struct observer history_observer;
 /* Before the flow runs: makes it end at a trigger's place, or at the kernel's panic(). */
 void history_end_at_triggers(struct history *history,
 			     const struct capture *capture);
+/* As flow_run(). Of a large capture, it decodes no more than fills the history. */
+int history_run(struct history *history, struct flow *flow);
 void history_release(struct history *history);
 
 /* Where a thread is in one of its frames. */

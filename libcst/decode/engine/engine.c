@@ -416,4 +416,25 @@ void engine_close(struct engine *engine)
 	release(engine);
 }
 
+static bool give_once(struct trace *trace, void *context)
+{
+	const struct trace **only = context;
+
+	if (!*only)
+		return false;
+	*trace = **only;
+	*only = NULL;
+	return true;
+}
+
+void engine_decode_one(enum engine_kind kind, const struct trace *trace,
+		       element_fn *fn, void *context)
+{
+	struct engine *engine = engine_open(&(struct engine_options){ kind, 1 },
+					    give_once, &trace);
+
+	engine_decode(engine, fn, context);
+	engine_close(engine);
+}
+
 const char *const engine_names[] = { "auto", "cst", "opencsd", NULL };

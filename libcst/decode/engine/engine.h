@@ -161,6 +161,10 @@ void engine_set_joiner(struct engine *engine, const struct joiner *joiner);
  */
 void engine_decode(struct engine *engine, element_fn *fn, void *context);
 
+/* The same for one short trace, on this thread. */
+void engine_decode_one(enum engine_kind kind, const struct trace *trace,
+		       element_fn *fn, void *context);
+
 /* NULL if cst's own engine can decode the source, or else what prevents that. */
 const char *engine_obstacle(const struct source *source);
 
@@ -196,7 +200,7 @@ void opencsd_list_packets(const struct trace *trace, packet_fn *fn,
 #define DWT_PC_SAMPLE 2
 
 /* itm.c: either function may be NULL. */
-void itm_run(const uint8_t *data, size_t bytes, element_fn *element,
-	     packet_fn *packet, void *context);
+void itm_run(const struct trace *trace, element_fn *element, packet_fn *packet,
+	     void *context);
 
 #endif /* CST_ENGINE_H */

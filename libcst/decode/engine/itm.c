@@ -16,7 +16,7 @@
 #define FROM_HARDWARE	0x04
 
 struct itm {
-	const uint8_t *data;
+	const struct trace *trace;
 	size_t bytes;
 	element_fn *element;
 	packet_fn *packet;
@@ -27,7 +27,21 @@ struct itm {
 	unsigned int page;
 	uint64_t local_time;
 	uint64_t global_time;
+	/* The bytes from @window_at up to @window_end. */
+	size_t window_at;
+	size_t window_end;
+	uint8_t window[BUFSIZ];
 };
+
+static uint8_t byte_at(struct itm *itm, size_t at)
+{
+	if (at < itm->window_at || at >= itm->window_end) {
+		itm->window_at = at;
+		itm->window_end = MIN(at + sizeof(itm->window), itm->bytes);
+		trace_read(itm->trace, at, itm->window_end - at, itm->window);
+	}
+	return itm->window[at - itm->window_at];
+}
 
 static void report(struct itm *itm, const char *name, struct element element)
 {
@@ -60,10 +74,10 @@ static unsigned int take_continued(struct itm *itm, unsigned int most,
 	unsigned int count = 0;
 
 	*value = 0;
-	for (; count < most && (itm->data[itm->at - 1] & CONTINUES) &&
+	for (; count < most && (byte_at(itm, itm->at - 1) & CONTINUES) &&
 	       itm->at < itm->bytes;
 	     count++)
-		*value |= (uint64_t)(itm->data[itm->at++] & ~CONTINUES)
+		*value |= (uint64_t)(byte_at(itm, itm->at++) & ~CONTINUES)
 			  << 7 * count;
 	return 7 * count;
 }
@@ -94,15 +108,15 @@ static const char *hardware_text(unsigned int id, unsigned int bytes,
 
 static bool take_source(struct itm *itm, uint8_t header)
 {
-	unsigned int bytes = 1 << ((header & 3) - 1), id = header >> 3;
+	unsigned int i, bytes = 1 << ((header & 3) - 1), id = header >> 3;
 	struct element element = { ELEMENT_STM_DATA, .end = bytes };
 
 	if (bytes > itm->bytes - itm->at) {
 		itm->at = itm->bytes;
 		return true;
 	}
-	memcpy(&element.number, itm->data + itm->at, bytes);
-	itm->at += bytes;
+	for (i = 0; i < bytes; i++)
+		element.number |= (uint64_t)byte_at(itm, itm->at++) << 8 * i;
 	if (header & FROM_HARDWARE) {
 		element.type = ELEMENT_HARDWARE;
 		element.master = id;
@@ -118,11 +132,12 @@ static bool take_source(struct itm *itm, uint8_t header)
 
 static bool take_sync(struct itm *itm)
 {
-	while (itm->at < itm->bytes && !itm->data[itm->at])
+	while (itm->at < itm->bytes && !byte_at(itm, itm->at))
 		itm->at++;
 	if (itm->at == itm->bytes)
 		return true;
-	if (itm->at - itm->begin < SYNC_ZEROS || itm->data[itm->at] != CONTINUES)
+	if (itm->at - itm->begin < SYNC_ZEROS ||
+	    byte_at(itm, itm->at) != CONTINUES)
 		return false;
 	itm->at++;
 	itm->page = 0;
@@ -173,16 +188,16 @@ static bool take_protocol(struct itm *itm, uint8_t header)
 }
 
 /* With no sync point to wait for, an invalid packet costs only itself. */
-void itm_run(const uint8_t *data, size_t bytes, element_fn *element,
-	     packet_fn *packet, void *context)
+void itm_run(const struct trace *trace, element_fn *element, packet_fn *packet,
+	     void *context)
 {
-	struct itm itm = { data, bytes, element, packet, context };
+	struct itm itm = { trace, trace->bytes, element, packet, context };
 	uint8_t header;
 	bool valid;
 
-	while (itm.at < bytes) {
+	while (itm.at < itm.bytes) {
 		itm.begin = itm.at;
-		header = data[itm.at++];
+		header = byte_at(&itm, itm.at++);
 		if (header & 3)
 			valid = take_source(&itm, header);
 		else

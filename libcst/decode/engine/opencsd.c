@@ -401,15 +401,6 @@ static size_t decode(struct decoding *decoding, bool *failed)
 	return done;
 }
 
-static void run_itm(struct decoding *decoding)
-{
-	struct bytes bytes = trace_load(decoding->trace, 0);
-
-	itm_run(bytes.items, bytes.count, decoding->fn, decoding->packet,
-		decoding->context);
-	release(bytes.items);
-}
-
 static void run_all(struct decoding *decoding)
 {
 	struct element damage = {};
@@ -417,7 +408,8 @@ static void run_all(struct decoding *decoding)
 	bool failed;
 
 	if (decoding->trace->source->protocol == PROTOCOL_ITM) {
-		run_itm(decoding);
+		itm_run(decoding->trace, decoding->fn, decoding->packet,
+			decoding->context);
 		return;
 	}
 	while (decoding->base < decoding->trace->bytes) {

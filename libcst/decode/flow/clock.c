@@ -49,7 +49,7 @@ static struct extremes sample(const struct capture *capture,
 	DECLARE_VEC(const struct stretch *) all = {};
 	struct extremes extremes = {};
 	struct trace trace;
-	size_t i, synced;
+	size_t i;
 
 	vec_for_each(stretch, &streams->stretches)
 		if (stretch->stream && stretch->stream->decoded &&
@@ -61,11 +61,10 @@ static struct extremes sample(const struct capture *capture,
 		/* Slices are in order of time, so nothing earlier can follow. */
 		if (capture->session && extremes.least < extremes.greatest)
 			break;
-		synced = stretch_synced_bytes(all.items[i]);
-		trace = stretch_trace(all.items[i], NULL);
-		trace.offset += trace.bytes - synced;
-		trace.bytes = MIN(synced, SAMPLED_BYTES);
-		opencsd_decode(&trace, 0, keep_extremes, &extremes);
+		trace = stretch_synced(all.items[i], NULL);
+		trace.bytes = MIN(trace.bytes, SAMPLED_BYTES);
+		engine_decode_one(capture->options->engine.kind, &trace,
+				  keep_extremes, &extremes);
 	}
 	release(all.items);
 	return extremes;

@@ -4,20 +4,23 @@
 
 #define NOWHERE SIZE_MAX
 
-static struct flow_thread *thread_of(struct flow *flow, uint32_t tid,
+struct flow_thread *flow_find_thread(const struct flow *flow, uint32_t tid,
 				     const struct source *source)
 {
-	__auto_type bucket = &flow->threads.buckets[tid % FLOW_THREAD_BUCKETS];
-	struct flow_thread *found;
-
-	if (tid)
-		source = NULL;
-	vec_for_each(item, bucket)
-		if ((*item)->thread.tid == tid && (*item)->source == source)
+	vec_for_each(item, &flow->threads.buckets[tid % FLOW_THREAD_BUCKETS])
+		if ((*item)->thread.tid == tid &&
+		    (tid || (*item)->source == source))
 			return *item;
-	found = allocate(struct flow_thread);
+	return NULL;
+}
+
+static struct flow_thread *add_thread(struct flow *flow, uint32_t tid,
+				      const struct source *source)
+{
+	struct flow_thread *found = allocate(struct flow_thread);
+
 	found->number = flow->threads.count++;
-	found->source = source;
+	found->source = tid ? NULL : source;
 	found->thread.tid = tid;
 	found->thread.stack = allocate(struct stack);
 	found->thread.parked = &found->parked;
@@ -25,7 +28,17 @@ static struct flow_thread *thread_of(struct flow *flow, uint32_t tid,
 	found->thread.transfer = TRANSFER_UNKNOWN;
 	found->thread.confined = flow->capture->function;
 	found->thread.root_address = flow->capture->function_address;
-	*vec_push(bucket) = found;
+	*vec_push(&flow->threads.buckets[tid % FLOW_THREAD_BUCKETS]) = found;
+	return found;
+}
+
+struct flow_thread *flow_thread_of(struct flow *flow, uint32_t tid,
+				   const struct source *source)
+{
+	struct flow_thread *found = flow_find_thread(flow, tid, source) ?:
+					    add_thread(flow, tid, source);
+
+	found->has_changed = true;
 	return found;
 }
 
@@ -61,6 +74,16 @@ static void follow_stack(struct flow *flow, bool finished)
 	stack->unchanged = stack->frames.count;
 }
 
+/* Its frame stays whether or not it is selected now. */
+static void keep_stub(struct flow *flow)
+{
+	struct frame *top = stack_top(flow->self->thread.stack);
+
+	if (top && role_of(top->function) == ROLE_STUB)
+		top->stays = true;
+	flow_keep_stub(flow);
+}
+
 /* A return ends its call at once, and not when the thread is next seen. */
 static void lose_sight(struct flow *flow, enum transfer how)
 {
@@ -68,7 +91,7 @@ static void lose_sight(struct flow *flow, enum transfer how)
 
 	if (thread->transfer != TRANSFER_EXCEPTION &&
 	    thread->transfer != TRANSFER_RESUME)
-		flow_keep_stub(flow);
+		keep_stub(flow);
 	thread_lose_sight(thread, how);
 	follow_stack(flow, thread->branch >= BRANCH_RETURN);
 }
@@ -99,7 +122,7 @@ static void take_thread(struct flow *flow, struct flow_thread *self,
 	self->thread.pid = pid;
 	self->name = space_name(flow->view.scope.space) ?: self->name;
 	if (pid && self->thread.tid)
-		self->thread.parked = &thread_of(flow, pid, NULL)->parked;
+		self->thread.parked = &flow_thread_of(flow, pid, NULL)->parked;
 }
 
 /* After a change of stretch or thread. */
@@ -237,7 +260,11 @@ static void number_call(struct flow *flow, const struct symbol *function)
 {
 	const struct thread *thread = &flow->self->thread;
 
-	if (!thread_inside(thread) ||
+	if (!thread_inside(thread))
+		return;
+	if (flow->seek.indexer)
+		index_count_call(flow, function, false);
+	if (!(flow->part.by_function || flow->selection->numbered.count) ||
 	    !(flow_naming(flow, function) & NAMING_NUMBERED))
 		return;
 	flow->cursor.serial = flow_count_call(flow);
@@ -255,7 +282,7 @@ static const struct symbol *arrive(struct flow *flow,
 	struct arrival arrival;
 
 	if (hidden || element->type == ELEMENT_NO_CODE)
-		flow_keep_stub(flow);
+		keep_stub(flow);
 	if (!hidden)
 		flow_pass_time(flow, element->time);
 	arrival = thread_arrive(thread, &flow->view, element->address,
@@ -269,13 +296,13 @@ static const struct symbol *arrive(struct flow *flow,
 	if (arrival.entered && arrival.function) {
 		if (unlikely(arrival.function->is_root))
 			enter_root(flow, element);
-		if ((flow->part.by_function || flow->selection->numbered.count) &&
-		    !hidden)
+		if (!hidden)
 			number_call(flow, arrival.function);
 	}
 	if (arrival.branched && was_selected && !was_hidden && !hidden)
 		NOTIFY(flow, branch, thread->from, element->address);
 	follow_arrival(flow, element, &arrival);
+	self->has_run |= !hidden && thread_inside(thread);
 	flow->part.ended |= was_selected && flow->selection->until &&
 			    element->address == flow->selection->until;
 	if (!is_selected(flow))
@@ -338,7 +365,8 @@ static void take_context(struct flow *flow, const struct element *element)
 
 	if (name && name->tid != flow->self->thread.tid) {
 		lose_sight(flow, TRANSFER_HIDDEN);
-		take_thread(flow, thread_of(flow, name->tid, NULL), name->pid);
+		take_thread(flow, flow_thread_of(flow, name->tid, NULL),
+			    name->pid);
 		choose(flow);
 	}
 }
@@ -500,7 +528,7 @@ static void drop_parked(struct flow *flow, struct parked *parked)
 static void bear_child(struct flow *flow, uint32_t tid)
 {
 	struct flow_thread *parent = flow->self;
-	struct flow_thread *child = thread_of(flow, tid, NULL);
+	struct flow_thread *child = flow_thread_of(flow, tid, NULL);
 
 	if (child == parent)
 		return;
@@ -512,6 +540,7 @@ static void bear_child(struct flow *flow, uint32_t tid)
 	flow->lane = flow_lane(flow, parent);
 	thread_inherit(&child->thread, &parent->thread);
 	child->seen = false;
+	child->has_run = false;
 	child->inherited = true;
 }
 
@@ -556,7 +585,7 @@ void flow_begin_stretch(struct flow *flow, const struct stretch *stretch)
 	const struct source *source =
 		stretch->stream ? stretch->stream->source : NULL;
 	struct flow_thread *self =
-		thread_of(flow, slice ? slice->is.tid : 0, source);
+		flow_thread_of(flow, slice ? slice->is.tid : 0, source);
 
 	flow->stretch = stretch;
 	flow->offset = 0;
@@ -567,7 +596,7 @@ void flow_begin_stretch(struct flow *flow, const struct stretch *stretch)
 	if (slice)
 		begin_slice(flow, slice);
 	/* The entry of the --function may be among what was lost. Whole CPUs have no filter. */
-	if (((stretch->cut_before && !self->seen) || !slice) &&
+	if (((stretch->cut_before && !self->has_run) || !slice) &&
 	    (flow->capture->function_address ||
 	     (get_number(flow->capture->session, "flags") & CST_SESSION_PROCESS)))
 		self->thread.stack->assume_inside = true;

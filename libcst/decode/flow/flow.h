@@ -7,6 +7,7 @@
 #include "conclude.h"
 #include "lane.h"
 #include "part.h"
+#include "seek.h"
 
 struct flow;
 struct paths;
@@ -89,6 +90,15 @@ struct flow {
 	bool markers_suffice;
 	/* Whether only the counts of the streams, the losses and the missing code are wanted. */
 	bool counts_suffice;
+	/*
+	 * Unless @sections is 0, only the end is wanted: of the capture, or of process @pid. The flow
+	 * may then leave out all but so many sections of an index; see flow_has_skipped(). Its
+	 * observer is told the ends of calls that began before those, but not their entries.
+	 */
+	struct {
+		size_t sections;
+		uint32_t pid;
+	} tail;
 	/* Set by an observer that has had enough, so that no further stretch is decoded. */
 	bool abandoned;
 
@@ -115,6 +125,7 @@ struct flow {
 
 	struct flow_cursor cursor;
 	struct flow_part part;
+	struct flow_seek seek;
 	struct flow_threads threads;
 	struct flow_totals totals;
 };
@@ -129,6 +140,15 @@ struct flow {
  */
 int flow_run(struct flow *flow);
 void flow_release(struct flow *flow);
+
+/* Whether the run began after the capture's beginning. */
+static inline bool flow_has_skipped(const struct flow *flow)
+{
+	return flow->seek.index && flow->seek.first;
+}
+
+/* Makes a flow that has run ready to run again, with a longer tail. */
+void flow_lengthen_tail(struct flow *flow);
 
 /* Reads a time as the user has typed it, on the flow's clock, or says why not. @text may be NULL. */
 int flow_read_time(const struct flow *flow, const char *text, uint64_t *time);

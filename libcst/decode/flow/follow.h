@@ -11,6 +11,14 @@
 			(flow)->observer->event(flow, __VA_ARGS__); \
 	} while (0)
 
+/*
+ * run.c. A scout is a pass that tells nobody, over the flow's own streams and from where that
+ * will begin. The second function also frees it, and undoes what it did to the capture.
+ */
+struct flow *flow_new_scout(const struct flow *flow,
+			    const struct selection *selection);
+void flow_run_scout(struct flow *scout);
+
 /* For time.c, which runs the engine and gives each element its time. */
 void flow_decode_all(struct flow *flow);
 void flow_begin_stretch(struct flow *flow, const struct stretch *stretch);
@@ -72,7 +80,11 @@ void flow_pass_time(struct flow *flow, uint64_t time);
 void flow_change_lane(struct flow *flow);
 void flow_drop_stack(struct flow *flow, struct stack *stack);
 
-/* flow.c */
+/* flow.c. Trace without a thread is followed by its @source. The second makes one if it must. */
+struct flow_thread *flow_find_thread(const struct flow *flow, uint32_t tid,
+				     const struct source *source);
+struct flow_thread *flow_thread_of(struct flow *flow, uint32_t tid,
+				   const struct source *source);
 bool flow_is_selected(const struct flow *flow);
 /* Tells the observer of a gap that came before, if there was one. */
 void flow_show_gap(struct flow *flow, bool filtered);

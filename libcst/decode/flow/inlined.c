@@ -133,6 +133,23 @@ static uint64_t levels_entered(const struct frame *frame,
 	return levels & ~inside;
 }
 
+/* A function that is entered at several levels at once has one call. */
+static void count_entered(struct flow *flow, const struct inlined *inlined,
+			  uint64_t entered)
+{
+	bool is_shared = entered & (entered - 1);
+	const struct inlined *outer;
+
+	for (; inlined; inlined = inlined->parent) {
+		for (outer = inlined->parent; outer; outer = outer->parent)
+			if ((entered & LEVEL_BIT(outer->level)) &&
+			    outer->function == inlined->function)
+				break;
+		if ((entered & LEVEL_BIT(inlined->level)) && !outer)
+			index_count_call(flow, inlined->function, is_shared);
+	}
+}
+
 /* The next @bytes of the top frame, from the unit's @address on, are of @inlined. */
 static void move_to(struct flow *flow, const struct inlined *inlined,
 		    uint64_t address, uint64_t bytes)
@@ -153,6 +170,8 @@ static void move_to(struct flow *flow, const struct inlined *inlined,
 	if (entered && thread_inside(&flow->self->thread) &&
 	    find_named(flow, inlined, NAMING_NUMBERED, entered))
 		frame->inlined_serial = flow_count_call(flow);
+	if (entered && flow->seek.indexer && thread_inside(&flow->self->thread))
+		count_entered(flow, inlined, entered);
 	if (stack->selected_depth == depth &&
 	    level_of(stack->selected_inlined) > kept)
 		stack->selected_depth = 0;
@@ -223,6 +242,7 @@ void flow_show_inlined(struct flow *flow, const struct element *range,
 		inlined = origin_inlined(origin, place.address, &end);
 		piece = take_piece(&rest, &place, end - place.address);
 		flow->now = MAX(flow->now, piece.time);
+		stack_top(flow->self->thread.stack)->inlined_at = place.address;
 		move_to(flow, inlined, place.address - origin->bias,
 			piece.end - piece.address);
 		flow_show(flow, &piece, function);

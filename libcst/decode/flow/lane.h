@@ -85,7 +85,12 @@ struct flow_thread {
 	uint64_t next_absence_time;
 	/* Whether that instruction was followed by an interrupt. */
 	bool interrupted;
-	/* Whether it has been seen to run, and a gap to show when it next is. */
+	/* Whether it has run inside what was recorded, whatever is selected. */
+	bool has_run;
+	/* Whether it may differ from the last checkpoint; and whether it comes from one, with its calls. */
+	bool has_changed;
+	bool is_restored;
+	/* Whether the observer has seen it run, and a gap to show when it next does. */
 	bool seen;
 	bool gap_pending;
 	enum gap gap;

@@ -3,7 +3,7 @@
  * Numbering calls in the order of their entries. The flow takes one slice after another, so
  * where CPUs ran at once, only a pass of its own can tell that order.
  */
-#include "flow.h"
+#include "follow.h"
 
 struct entry_time {
 	uint64_t time;
@@ -28,17 +28,20 @@ uint64_t flow_count_call(struct flow *flow)
 
 uint64_t flow_number_of(const struct flow *flow, uint64_t serial)
 {
-	return serial && serial <= flow->part.numbers.count ?
-		       flow->part.numbers.items[serial - 1] :
-		       serial;
+	uint64_t i = serial - flow->part.unordered - 1;
+
+	return i < flow->part.numbers.count ? flow->part.numbers.items[i] :
+					      serial;
 }
 
-static bool may_overlap(const struct streams *streams)
+bool flow_calls_overlap(const struct flow *flow)
 {
 	const struct source *source = NULL;
 	uint64_t end_ns = 0;
 
-	vec_for_each(stretch, &streams->stretches) {
+	if (flow->clock.unit == UNIT_INSTRUCTIONS)
+		return false;
+	vec_for_each(stretch, &flow->streams.stretches) {
 		if (!stretch->stream ||
 		    stretch->stream->source->protocol >= PROTOCOL_STM)
 			continue;
@@ -59,36 +62,33 @@ static int compare_entries(const void *a, const void *b)
 		       COMPARE(left->serial, right->serial);
 }
 
-int flow_order_calls(struct flow *flow)
+void flow_order_calls(struct flow *flow)
 {
 	const struct selection *selection = flow->selection;
 	struct selection names = { .functions = selection->functions,
 				   .call = selection->call,
 				   .numbered = selection->numbered };
+	struct flow_part *part = &flow->part;
 	struct entry_times times = {};
 	struct flow *scout;
-	size_t i, nr_losses = flow->capture->losses.count;
-	int ret;
+	uint64_t i;
 
-	flow->part.wanted_serial = selection->call;
-	if (flow->part.times ||
-	    !(selection->call || flow->observer->shows_numbers) ||
-	    !may_overlap(&flow->streams))
-		return 0;
-	scout = allocate(struct flow);
-	*scout = (struct flow){ flow->capture, &names, .part.times = &times };
-	ret = flow_run(scout);
-	flow->capture->losses.count = nr_losses;
-	if (scout->clock.unit != UNIT_INSTRUCTIONS)
-		vec_sort(&times, compare_entries);
-	vec_extend(&flow->part.numbers, times.count);
+	part->wanted_serial = selection->call;
+	if (!(selection->call || flow->observer->shows_numbers) ||
+	    !flow_calls_overlap(flow))
+		return;
+	scout = flow_new_scout(flow, &names);
+	scout->part.times = &times;
+	scout->part.follows_inlined = part->follows_inlined;
+	scout->part.nr_serials = part->unordered = part->nr_serials;
+	flow_run_scout(scout);
+	vec_sort(&times, compare_entries);
+	vec_extend(&part->numbers, times.count);
 	for (i = 0; i < times.count; i++)
-		flow->part.numbers.items[times.items[i].serial - 1] = i + 1;
-	if (selection->call && selection->call <= times.count)
-		flow->part.wanted_serial =
-			times.items[selection->call - 1].serial;
-	flow_release(scout);
-	release(scout);
+		part->numbers.items[times.items[i].serial - part->unordered - 1] =
+			part->unordered + i + 1;
+	i = selection->call - part->unordered - 1;
+	if (i < times.count)
+		part->wanted_serial = times.items[i].serial;
 	release(times.items);
-	return ret;
 }

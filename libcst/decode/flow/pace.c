@@ -59,23 +59,10 @@ static void pace_learn(struct pace *pace, uint64_t time, uint64_t instructions)
 struct sampler {
 	const struct clock *clock;
 	struct pace pace;
-	/* The one trace that the engine is to have, until it has it. */
-	const struct trace *trace;
 	/* The last timestamp, unless a break has come since. */
 	uint64_t ticks;
 	uint64_t instructions;
 };
-
-static bool give_trace(struct trace *trace, void *context)
-{
-	struct sampler *sampler = context;
-
-	if (!sampler->trace)
-		return false;
-	*trace = *sampler->trace;
-	sampler->trace = NULL;
-	return true;
-}
 
 static void sample_element(const struct element *element, void *context)
 {
@@ -102,11 +89,9 @@ struct pace pace_at_first(const struct capture *capture,
 			  const struct streams *streams,
 			  const struct clock *clock)
 {
-	struct engine_options options = { capture->options->engine.kind, 1 };
 	struct sampler sampler = { clock };
-	size_t bytes = 0, synced;
-	struct engine *engine;
 	struct trace trace;
+	size_t bytes = 0;
 
 	vec_for_each(stretch, &streams->stretches) {
 		if (bytes >= FIRST_BYTES || sampler.pace.intervals > 0)
@@ -114,17 +99,13 @@ struct pace pace_at_first(const struct capture *capture,
 		if (!stretch->stream || !stretch->stream->decoded ||
 		    stretch->stream->source->protocol >= PROTOCOL_STM)
 			continue;
-		synced = stretch_synced_bytes(stretch);
-		trace = stretch_trace(stretch, capture);
-		trace.offset += trace.bytes - synced;
-		trace.bytes = MIN(synced, STRETCH_BYTES);
+		trace = stretch_synced(stretch, capture);
+		trace.bytes = MIN(trace.bytes, STRETCH_BYTES);
 		/* Each try has a cost of its own. */
 		bytes += MAX(trace.bytes, STRETCH_BYTES / 8);
-		sampler.trace = &trace;
 		sampler.ticks = 0;
-		engine = engine_open(&options, give_trace, &sampler);
-		engine_decode(engine, sample_element, &sampler);
-		engine_close(engine);
+		engine_decode_one(capture->options->engine.kind, &trace,
+				  sample_element, &sampler);
 	}
 	return sampler.pace;
 }

@@ -26,7 +26,10 @@ struct flow_part {
 	 */
 	uint64_t nr_serials;
 	uint64_t wanted_serial;
-	/* By serial less 1; empty if they are the same. */
+	/* With an index: those of the whole capture. */
+	uint64_t all_serials;
+	/* Of the serials after the @unordered; empty if they are the same. */
+	uint64_t unordered;
 	DECLARE_VEC(uint64_t) numbers;
 	/* Unless it is NULL, each entry's time is added. */
 	struct entry_times *times;
@@ -47,13 +50,17 @@ int flow_prepare_part(struct flow *flow);
 /* Afterwards: fails, saying why, if it has a name or a call that the capture lacks. */
 int flow_check_part(const struct flow *flow);
 unsigned int flow_naming(struct flow *flow, const struct symbol *function);
+unsigned int flow_naming_of(const struct flow *flow, const char *name,
+			    bool is_root);
 /* Whether the recording was to leave out all of this code; @image may be NULL. */
 bool capture_hides(const struct capture *capture, const struct image *image,
 		   uint64_t address, uint64_t bytes);
 
 /* numbering.c. The first may decode the capture once. The second returns the new call's serial. */
-int flow_order_calls(struct flow *flow);
+void flow_order_calls(struct flow *flow);
 uint64_t flow_count_call(struct flow *flow);
 uint64_t flow_number_of(const struct flow *flow, uint64_t serial);
+/* Whether serials and numbers can differ. */
+bool flow_calls_overlap(const struct flow *flow);
 
 #endif /* CST_PART_H */

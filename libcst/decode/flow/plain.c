@@ -10,6 +10,7 @@
  * its node. The light calls that are left at the end become real ones that begin there.
  */
 #include "follow.h"
+#include "insn.h"
 #include "paths.h"
 
 #define MAX_LIGHT 256
@@ -176,6 +177,13 @@ static bool is_plain_tail_call(const struct stack *stack,
 	return true;
 }
 
+static void plain_count(struct flow *flow, const struct waiter *range,
+			const struct waiter *callee)
+{
+	for (; range <= callee; range++)
+		index_count_call(flow, range->function, false);
+}
+
 /* Returns the callee's first range, or NULL if nothing was done. */
 PLAIN const struct waiter *plain_call(struct plain *plain,
 				      const struct waiter *range,
@@ -214,6 +222,10 @@ PLAIN const struct waiter *plain_call(struct plain *plain,
 		.function = callee->function,
 		.return_address = by_jump ? frame[-1].return_address :
 					    plain->after,
+		.jumped_from = by_jump ? (callee == range ? plain->after :
+							    range->end) -
+						 A64_BYTES :
+					 0,
 		.links = by_jump ? frame[-1].links + 1 : 0,
 		.by_jump = by_jump,
 	};
@@ -224,6 +236,8 @@ PLAIN const struct waiter *plain_call(struct plain *plain,
 		plain_reach(plain, callee);
 		call->resolution = flow->resolution;
 		flow->offset = callee->offset;
+		if (flow->seek.indexer)
+			plain_count(flow, range, callee);
 		flow->self->calls++;
 		lane->calls.count++;
 		NOTIFY(flow, enter, call);

@@ -63,50 +63,61 @@ static bool knows_off(const struct flow *flow)
 	       capture_names_threads(flow->capture);
 }
 
-static int decode(struct flow *flow)
+static const struct observer nobody = { .only_sums = true };
+
+static int find_times(struct flow *flow)
 {
-	flow->capture->nr_absences = 0;
 	flow->clock = clock_find(flow->capture, &flow->streams);
 	flow->marker_clock =
 		clock_of_markers(flow->capture, &flow->streams, &flow->clock);
 	flow->knows_off = knows_off(flow);
-	if (flow_read_time(flow, flow->selection->from, &flow->part.from) ||
-	    flow_read_time(flow, flow->selection->to, &flow->part.to))
-		return -1;
+	return flow_read_time(flow, flow->selection->from, &flow->part.from) ?:
+		       flow_read_time(flow, flow->selection->to, &flow->part.to);
+}
+
+static void decode(struct flow *flow)
+{
+	flow->capture->nr_absences = 0;
+	helper_keep(flow->capture);
 	flow_decode_all(flow);
+	helper_dismiss(flow->capture);
+	seek_end(flow);
 	flow_end_threads(flow);
-	return 0;
+}
+
+static int prepare(struct flow *flow)
+{
+	int ret;
+
+	streams_build(&flow->streams, flow->capture);
+	helper_keep(flow->capture);
+	ret = choose_streams(flow) ?: find_times(flow);
+	helper_dismiss(flow->capture);
+	if (!ret)
+		rewrites_resolve(flow->capture, &flow->streams);
+	return ret;
 }
 
 int flow_run(struct flow *flow)
 {
 	static const struct selection everything;
-	static const struct observer nobody = { .only_sums = true };
-	int ret;
 
 	flow->selection = flow->selection ?: &everything;
 	flow->observer = flow->observer ?: &nobody;
 	flow->part.to = UINT64_MAX;
-	streams_build(&flow->streams, flow->capture);
-	helper_keep(flow->capture);
-	ret = choose_streams(flow);
-	helper_dismiss(flow->capture);
-	if (ret)
+	if ((!flow->streams.stores.count && prepare(flow)) ||
+	    flow_prepare_part(flow))
 		return -1;
-	rewrites_resolve(flow->capture, &flow->streams);
-	if (flow_prepare_part(flow))
-		return -1;
-	helper_keep(flow->capture);
-	ret = decode(flow);
-	helper_dismiss(flow->capture);
-	if (ret)
-		return -1;
+	flow->seek.nr_losses = flow->capture->losses.count;
+	seek_plan(flow);
+	flow_order_calls(flow);
+	decode(flow);
 	vec_for_each(stream, &flow->streams.all)
 		report_undecoded(flow, *stream);
 	return 0;
 }
 
-void flow_release(struct flow *flow)
+static void release_pass(struct flow *flow)
 {
 	size_t bucket;
 
@@ -117,6 +128,58 @@ void flow_release(struct flow *flow)
 	release(flow->totals.absences.items);
 	release(flow->part.named.items);
 	release(flow->part.numbers.items);
+}
+
+static void undo_pass(struct flow *flow)
+{
+	release_pass(flow);
+	flow->capture->losses.count = flow->seek.nr_losses;
+	vec_for_each(stream, &flow->streams.all)
+		stream_forget_counts(*stream);
+}
+
+struct flow *flow_new_scout(const struct flow *flow,
+			    const struct selection *selection)
+{
+	struct flow *scout = allocate(struct flow);
+
+	*scout = (struct flow){ flow->capture,
+				selection,
+				&nobody,
+				.lists = flow->lists,
+				.streams = flow->streams,
+				.clock = flow->clock,
+				.marker_clock = flow->marker_clock,
+				.knows_off = flow->knows_off,
+				.part.to = UINT64_MAX,
+				.seek = flow->seek };
+	flow_prepare_part(scout);
+	return scout;
+}
+
+void flow_run_scout(struct flow *scout)
+{
+	decode(scout);
+	undo_pass(scout);
+	release(scout);
+}
+
+void flow_lengthen_tail(struct flow *flow)
+{
+	undo_pass(flow);
+	flow->tail.sections *= 4;
+	flow->is_over = false;
+	flow->stretch = NULL;
+	flow->cursor = (struct flow_cursor){};
+	flow->part = (struct flow_part){};
+	flow->seek = (struct flow_seek){};
+	flow->threads = (struct flow_threads){};
+	flow->totals = (struct flow_totals){};
+}
+
+void flow_release(struct flow *flow)
+{
+	release_pass(flow);
 	clock_release(&flow->clock);
 	clock_release(&flow->marker_clock);
 	streams_release(&flow->streams);

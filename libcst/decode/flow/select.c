@@ -23,13 +23,13 @@ int flow_prepare_part(struct flow *flow)
 	part->follows_inlined = part->shows_inlined ||
 				selection->functions.count ||
 				selection->numbered.count;
-	return flow_order_calls(flow);
+	return 0;
 }
 
-static bool has_name(const struct names *names, const struct symbol *function)
+static bool has_name(const struct names *names, const char *function)
 {
 	vec_for_each(name, names)
-		if (symbol_matches(function->name, *name))
+		if (symbol_matches(function, *name))
 			return true;
 	return false;
 }
@@ -95,24 +95,28 @@ int flow_check_part(const struct flow *flow)
 	return 0;
 }
 
-unsigned int flow_naming(struct flow *flow, const struct symbol *function)
+unsigned int flow_naming_of(const struct flow *flow, const char *name,
+			    bool is_root)
 {
 	const struct selection *selection = flow->selection;
-	uint8_t *known = vec_reach(&flow->part.named, function->index);
-	bool selected, numbered;
+	bool asked = has_name(&selection->numbered, name);
+	bool selected = selection->functions.count ?
+				has_name(&selection->functions, name) :
+				selection->call && is_root;
+	bool numbered = selection->numbered.count && !selection->call ?
+				asked :
+				selected;
 
-	if (*known)
-		return *known;
-	selected = selection->functions.count ?
-			   has_name(&selection->functions, function) :
-			   selection->call && function->is_root;
-	numbered = selection->numbered.count && !selection->call ?
-			   has_name(&selection->numbered, function) :
-			   selected;
-	*known = NAMING_KNOWN | (selected ? NAMING_SELECTED : 0) |
-		 (numbered ? NAMING_NUMBERED : 0);
-	if (has_name(&selection->numbered, function))
-		*known |= NAMING_ASKED;
+	return NAMING_KNOWN | (selected ? NAMING_SELECTED : 0) |
+	       (numbered ? NAMING_NUMBERED : 0) | (asked ? NAMING_ASKED : 0);
+}
+
+unsigned int flow_naming(struct flow *flow, const struct symbol *function)
+{
+	uint8_t *known = vec_reach(&flow->part.named, function->index);
+
+	*known = *known ?:
+			  flow_naming_of(flow, function->name, function->is_root);
 	return *known;
 }
 

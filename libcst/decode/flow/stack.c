@@ -44,6 +44,7 @@ static void replace_top(struct stack *stack, const struct symbol *function)
 	frame.inlined = NULL;
 	frame.entered = 0;
 	frame.note = 0;
+	frame.jumped_from = 0;
 	frame.is_wanted = false;
 	stack_unwind(stack, stack->frames.count - 1);
 	*vec_push(&stack->frames) = frame;

@@ -23,8 +23,11 @@ struct frame {
 	uint64_t return_address;
 	/* Where its call of setjmp returned to, or 0. */
 	uint64_t setjmp_address;
-	/* The copy of an inlined function that it is in, or NULL; see inlined.c. */
+	/* With @links: the address of the jump that led to it. */
+	uint64_t jumped_from;
+	/* The copy of an inlined function that it is in, or NULL, and where as linked; see inlined.c. */
 	const struct inlined *inlined;
+	uint64_t inlined_at;
 	/* A bit for each level of that whose entry has run, and the last number that one got. */
 	uint64_t entered;
 	uint64_t inlined_serial;

@@ -183,6 +183,9 @@ struct arrival thread_arrive(struct thread *thread, struct view *view,
 	thread->transfer = TRANSFER_NONE;
 
 	stack = thread->stack;
+	if (stack_top(stack) && stack_top(stack)->links &&
+	    !stack_top(stack)->jumped_from)
+		stack_top(stack)->jumped_from = thread->from;
 	/* Where the thread is, is known. */
 	if (unlikely(stack->floor && stack->floor == stack->frames.count))
 		stack->floor--;

@@ -46,9 +46,8 @@ struct pacer {
 	ptrdiff_t max_untimed;
 	DECLARE_VEC(struct element) others;
 	size_t next_other;
-	struct pace pace;
+	struct carried carried;
 	DECLARE_VEC(struct element) markers;
-	size_t next_marker;
 
 	uint64_t elements;
 	uint64_t bytes_done;
@@ -71,10 +70,11 @@ static void show_progress(struct pacer *pacer, size_t offset)
 
 static inline void pass_markers(struct pacer *pacer, uint64_t until)
 {
-	while (pacer->next_marker < pacer->markers.count &&
-	       pacer->markers.items[pacer->next_marker].time <= until)
+	while (pacer->carried.next_marker < pacer->markers.count &&
+	       pacer->markers.items[pacer->carried.next_marker].time <= until)
 		flow_take_marker(pacer->flow,
-				 &pacer->markers.items[pacer->next_marker++]);
+				 &pacer->markers
+					  .items[pacer->carried.next_marker++]);
 }
 
 /*
@@ -128,7 +128,7 @@ static void pass_on(struct pacer *pacer, bool must_all)
 
 	while (next < interval->first) {
 		if (flow->cursor.steady &&
-		    pacer->next_marker == pacer->markers.count) {
+		    pacer->carried.next_marker >= pacer->markers.count) {
 			next += flow_take_plain(flow, next, interval->first);
 			if (next == interval->first)
 				break;
@@ -175,10 +175,14 @@ static void make_room(struct pacer *pacer)
 static void settle(struct pacer *pacer, bool must_all)
 {
 	struct interval *interval = &pacer->interval;
-	uint64_t time = pace_settle(&pacer->pace, interval, &pacer->flow->view);
+	uint64_t time =
+		pace_settle(&pacer->carried.pace, interval, &pacer->flow->view);
 	bool can_wait = !must_all && !interval->has_other &&
 			interval->end - pacer->next < PASSED_RANGES;
 
+	if (pacer->flow->seek.indexer && interval->first < interval->end &&
+	    !pacer->flow->cursor.markers_interleaved)
+		index_note_times(pacer->flow, interval->first->time, time);
 	*interval = (struct interval){ interval->end, interval->end,
 				       .from = time,
 				       .has_from = interval->has_from ||
@@ -454,6 +458,7 @@ static void run_stretch(struct pacer *pacer, const struct stretch *stretch)
 		pass_markers(pacer, UINT64_MAX);
 	flow_begin_stretch(flow, stretch);
 	flow->cursor.markers_interleaved = is_interleaved(flow, stretch);
+	interval->from = pacer->carried.time;
 	interval->has_from = bounded && !stretch->cut_before &&
 			     !(trimmed & EXCERPT_LATE);
 	interval->from_slice = interval->has_from;
@@ -468,7 +473,10 @@ static void run_stretch(struct pacer *pacer, const struct stretch *stretch)
 	if (interval->has_to)
 		interval->to = clock_time_of_ns(&flow->clock, slice->end_ns);
 	settle(pacer, true);
+	if (flow->seek.indexer && !flow->cursor.markers_interleaved)
+		index_note_times(flow, UINT64_MAX, flow->lane->time);
 	flow_end_stretch(flow);
+	pacer->carried.time = interval->from;
 	pacer->bytes_done += stretch->bytes;
 	show_progress(pacer, 0);
 }
@@ -483,8 +491,43 @@ static void allow_runs(struct pacer *pacer)
 		pacer->joiner =
 			(struct joiner){ runs_judge, &pacer->runs, on_runs };
 	}
+}
+
+/* The engine works ahead, so it starts afresh where stretches are left out. */
+static size_t run_in_a_row(struct pacer *pacer, size_t first)
+{
+	struct flow *flow = pacer->flow;
+	const struct stretches *all = &flow->streams.stretches;
+	size_t i, next;
+
+	pacer->next_stretch = first;
+	pacer->next_phase = 0;
+	pacer->engine =
+		engine_open(&flow->capture->options->engine, next_trace, pacer);
 	if (pacer->joiner.take)
 		engine_set_joiner(pacer->engine, &pacer->joiner);
+	for (i = next = first; i == next && i < all->count && !flow->abandoned;
+	     next = seek_next(flow, ++i)) {
+		if (flow->seek.indexer)
+			index_reach(flow, i, &pacer->carried);
+		run_stretch(pacer, &all->items[i]);
+	}
+	engine_close(pacer->engine);
+	return next;
+}
+
+static void run_stretches(struct pacer *pacer)
+{
+	struct flow *flow = pacer->flow;
+	size_t next = seek_begin(flow, &pacer->carried);
+
+	while (next < flow->streams.stretches.count && !flow->abandoned)
+		next = run_in_a_row(pacer, next);
+	/* The next instruction would have brought those that are due. */
+	if (flow->seek.index && !flow->part.by_function)
+		pass_markers(pacer, UINT64_MAX);
+	if (flow->seek.indexer)
+		index_reach(flow, next, &pacer->carried);
 }
 
 void flow_decode_all(struct flow *flow)
@@ -506,21 +549,16 @@ void flow_decode_all(struct flow *flow)
 	pacer.max_untimed = BATCH;
 	if (flow->clock.unit != UNIT_INSTRUCTIONS) {
 		pacer.max_untimed = MAX_UNTIMED;
-		pacer.pace = pace_at_first(flow->capture, &flow->streams,
-					   &flow->clock);
+		pacer.carried.pace = pace_at_first(flow->capture,
+						   &flow->streams, &flow->clock);
 	}
 	room = pacer.max_untimed + 2 * (size_t)AHEAD;
 	pacer.waiters = owned(malloc(room * sizeof(*pacer.waiters)));
 	pacer.limit = pacer.waiters + room;
 	pacer.next = pacer.waiters;
 	pacer.interval = (struct interval){ pacer.next, pacer.next };
-	pacer.engine = engine_open(&flow->capture->options->engine, next_trace,
-				   &pacer);
 	allow_runs(&pacer);
-	vec_for_each(stretch, &flow->streams.stretches)
-		if (!flow->abandoned)
-			run_stretch(&pacer, stretch);
-	engine_close(pacer.engine);
+	run_stretches(&pacer);
 	if (pacer.progress_shown)
 		pacer.progress(-1, flow->lists);
 	runs_release(&pacer.runs);

@@ -105,7 +105,8 @@ unsigned int raw_itm_faults(const struct bytes *stream)
 {
 	unsigned int count = 0;
 
-	itm_run(stream->items, stream->count, count_damage, NULL, &count);
+	itm_run(&(struct trace){ NULL, stream->count, stream->items },
+		count_damage, NULL, &count);
 	return count;
 }
 

@@ -7,7 +7,9 @@
 #include "numbers.h"
 #include "readers.h"
 
-#define KNOWN_FLAGS (CST_CAPTURE_STRICT | CST_CAPTURE_ONE_ID | CST_CAPTURE_SKIP)
+#define KNOWN_FLAGS                                                   \
+	(CST_CAPTURE_STRICT | CST_CAPTURE_ONE_ID | CST_CAPTURE_SKIP | \
+	 CST_CAPTURE_KEEP_INDEX)
 
 struct opening {
 	struct cst_capture *capture;
@@ -69,6 +71,7 @@ static int read_options(struct cst_capture *capture,
 	options->engine.kind = MAX(engine - 1, 0);
 	options->trace_id = given->trace_id;
 	options->has_id = given->flags & CST_CAPTURE_ONE_ID;
+	options->forgets_index = !(given->flags & CST_CAPTURE_KEEP_INDEX);
 	options->strict = given->flags & CST_CAPTURE_STRICT;
 	for (item = given->images; item && *item; item++)
 		*vec_push(&options->images) = keep(*item);

@@ -239,7 +239,8 @@ static int explain(struct crash *crash, bool json)
 	history->pid = death->pid;
 	history->tid = death->tid;
 	history->without_kernel = death->signal;
-	if (flow_run(&crash->flow) || flow_conclude_code(&crash->flow) ||
+	if (history_run(history, &crash->flow) ||
+	    flow_conclude_code(&crash->flow) ||
 	    ending_find(&crash->ending, history, &crash->flow))
 		return -1;
 	find_frames(crash);

@@ -14,7 +14,7 @@ static int prepare(struct replay *replay, struct flow *flow)
 	ending_prepare(&replay->ending, flow);
 	replay->history.pid = death->pid;
 	replay->history.without_kernel = death->signal;
-	if (flow_run(flow) || flow_conclude_code(flow) ||
+	if (history_run(&replay->history, flow) || flow_conclude_code(flow) ||
 	    ending_find(&replay->ending, &replay->history, flow))
 		return -1;
 	if (flow->capture->partial)

@@ -191,16 +191,13 @@ int doctor_write_bundle(const struct doctor *doctor, const char *path)
 		return -1;
 	root = doctor_to_json(doctor);
 	put_versions(put_object(root, "versions"));
-	json_object_object_add(root, "topology",
-			       doctor->topo ? topology_to_json(doctor->topo) :
-					      NULL);
-	json_object_object_add(root, "registers",
-			       json_object_get(doctor->registers));
+	put_root(root, "topology",
+		 doctor->topo ? topology_to_json(doctor->topo) : NULL);
+	put_root(root, "registers", json_object_get(doctor->registers));
 	put_capture(root, &doctor->capture);
 	fprintf(output.file, "%s\n",
-		json_object_to_json_string_ext(
-			root, JSON_C_TO_STRING_PRETTY |
-				      JSON_C_TO_STRING_NOSLASHESCAPE));
+		json_whole_text(root, JSON_C_TO_STRING_PRETTY |
+					      JSON_C_TO_STRING_NOSLASHESCAPE));
 	json_object_put(root);
 	return output_close(&output) ?: outputs_commit();
 }

@@ -97,15 +97,15 @@ static void pack_data(struct page *page, const struct export_job *export,
 
 	if (capture) {
 		put_text(root, "title", basename(capture->path));
-		json_object_object_add(root, "trace",
-				       timeline_to_json(timeline, &export->flow));
+		put_root(root, "trace",
+			 timeline_to_json(timeline, &export->flow));
 	}
 	if (bus) {
 		put_text(root, "title", basename(bus->path));
 		table_build(&page->table, bus);
-		json_object_object_add(root, "bus", describe_bus(page, bus));
+		put_root(root, "bus", describe_bus(page, bus));
 	}
-	text = json_object_to_json_string_ext(root, JSON_C_TO_STRING_PLAIN);
+	text = json_whole_text(root, JSON_C_TO_STRING_PLAIN);
 	pack(page, text, strlen(text), Z_NO_FLUSH);
 	pack(page, "\n", 1, Z_NO_FLUSH);
 	json_object_put(root);

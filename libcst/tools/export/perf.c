@@ -29,9 +29,9 @@ struct queue {
 	uint32_t pid;
 	uint32_t tid;
 	uint32_t cpu;
-	struct bytes frames;
-	/* Where each stretch ends. */
-	DECLARE_VEC(uint64_t) ends;
+	DECLARE_VEC(const struct stretch *) stretches;
+	/* Where in the file's data its frames go. */
+	size_t place;
 };
 
 struct file {
@@ -43,7 +43,9 @@ struct file {
 	DECLARE_VEC(const struct image *) written;
 	size_t nr_patches;
 	const struct queue *queue;
+	/* The records; and how many bytes of frames, which are not held, lie among them. */
 	struct bytes data;
+	uint64_t frame_bytes;
 	DECLARE_VEC(struct perf_section) index;
 	bool failed;
 };
@@ -66,6 +68,11 @@ static void put_string(struct bytes *bytes, const char *text)
 {
 	memcpy(vec_extend(bytes, roundup(strlen(text) + 1, 8)), text,
 	       strlen(text));
+}
+
+static uint64_t data_bytes(const struct file *file)
+{
+	return file->data.count + file->frame_bytes;
 }
 
 static size_t begin_record(struct file *file)
@@ -140,8 +147,8 @@ static void name_queue(struct file *file, struct queue *queue,
 }
 
 struct sieve {
-	struct bytes trace;
-	struct bytes kept;
+	struct trace trace;
+	struct framer framer;
 	size_t from;
 	bool dropping;
 };
@@ -151,30 +158,26 @@ static void sift(size_t offset, const char *text, void *context)
 	struct sieve *sieve = context;
 
 	if (!sieve->dropping && offset > sieve->from)
-		bytes_append(&sieve->kept, sieve->trace.items + sieve->from,
-			     offset - sieve->from);
+		framer_add(&sieve->framer, &sieve->trace, sieve->from, offset);
 	sieve->from = MAX(sieve->from, offset);
 	sieve->dropping = !strncmp(text, "TIMESTAMP", strlen("TIMESTAMP"));
 }
 
-/* perf ignores ETMCCER, so it would misread the 64-bit timestamps of a PTM or an ETMv3. */
-static void append_trace(struct queue *queue, const struct stretch *stretch)
+/*
+ * Returns the size of the frames; without @out, they are only counted. perf ignores ETMCCER, so it
+ * would misread the 64-bit timestamps of a PTM or an ETMv3.
+ */
+static uint64_t write_frames(const struct queue *queue,
+			     const struct stretch *stretch, FILE *out)
 {
-	struct sieve sieve = { stretch_synced(stretch) };
-	bool sifted = magic_of(queue->source) == MAGIC_ETM3;
+	struct sieve sieve = { stretch_synced(stretch, NULL),
+			       { out, queue->cpu + 1 } };
 
-	if (sifted) {
-		opencsd_list_packets(&(struct trace){ queue->source,
-						      sieve.trace.count,
-						      sieve.trace.items },
-				     sift, &sieve);
-		sift(sieve.trace.count, "", &sieve);
-	}
-	frames_append(&queue->frames, queue->cpu + 1,
-		      sifted ? &sieve.kept : &sieve.trace);
-	*vec_push(&queue->ends) = queue->frames.count;
-	free(sieve.kept.items);
-	free(sieve.trace.items);
+	if (magic_of(queue->source) == MAGIC_ETM3)
+		opencsd_list_packets(&sieve.trace, sift, &sieve);
+	sift(sieve.trace.bytes, "", &sieve);
+	framer_finish(&sieve.framer);
+	return sieve.framer.bytes;
 }
 
 static void add_stretch(struct file *file, const struct stretch *stretch)
@@ -198,7 +201,7 @@ static void add_stretch(struct file *file, const struct stretch *stretch)
 		*found = wanted;
 		name_queue(file, found, slice);
 	}
-	append_trace(found, stretch);
+	*vec_push(&found->stretches) = stretch;
 }
 
 /* perf wants every CPU up to the last; one without trace borrows another's registers. */
@@ -334,34 +337,47 @@ static void write_thread(struct file *file, const struct queue *queue)
 }
 
 /* Offsets differ between queues, as perf finds a stretch by CPU and offset alone. */
-static void write_queue(struct file *file, const struct queue *queue)
+static void write_queue(struct file *file, struct queue *queue)
 {
-	uint64_t at = 0, offset = file->data.count;
-	struct perf_auxtrace aux = { { RECORD_AUXTRACE, 0, sizeof(aux) },
-				     queue->frames.count,
-				     offset,
-				     0,
-				     queue - file->queues.items,
-				     queue->tid,
-				     queue->cpu };
+	uint64_t bytes, at = 0, offset = data_bytes(file);
 	size_t start = begin_record(file);
+	struct perf_auxtrace aux;
 
 	file->queue = queue;
 	put_pair(&file->data, queue->pid, queue->tid);
 	end_record(file, start, PERF_RECORD_ITRACE_START, 0);
-	vec_for_each(end, &queue->ends) {
+	vec_for_each(stretch, &queue->stretches) {
+		bytes = write_frames(queue, *stretch, NULL);
 		start = begin_record(file);
 		put_word(&file->data, offset + at);
-		put_word(&file->data, *end - at);
+		put_word(&file->data, bytes);
 		put_word(&file->data, 0);
 		end_record(file, start, PERF_RECORD_AUX, 0);
-		at = *end;
+		at += bytes;
 	}
+	aux = (struct perf_auxtrace){
+		{ RECORD_AUXTRACE, 0, sizeof(aux) }, at,	 offset,    0,
+		queue - file->queues.items,	     queue->tid, queue->cpu
+	};
 	*vec_push(&file->index) =
-		(struct perf_section){ DATA_OFFSET + file->data.count,
+		(struct perf_section){ DATA_OFFSET + data_bytes(file),
 				       sizeof(aux) };
 	bytes_append(&file->data, &aux, sizeof(aux));
-	bytes_append(&file->data, queue->frames.items, queue->frames.count);
+	queue->place = file->data.count;
+	file->frame_bytes += at;
+}
+
+static void write_data(const struct file *file, FILE *out)
+{
+	size_t done = 0;
+
+	vec_for_each(queue, &file->queues) {
+		fwrite(file->data.items + done, 1, queue->place - done, out);
+		done = queue->place;
+		vec_for_each(stretch, &queue->stretches)
+			write_frames(queue, *stretch, out);
+	}
+	fwrite(file->data.items + done, 1, file->data.count - done, out);
 }
 
 /* A length, and the text padded to that. */
@@ -381,7 +397,7 @@ static void append_features(struct file *file)
 {
 	const uint32_t nr_arguments = 1;
 	struct bytes features[3] = {};
-	uint64_t offset = DATA_OFFSET + file->data.count +
+	uint64_t offset = DATA_OFFSET + data_bytes(file) +
 			  ARRAY_SIZE(features) * sizeof(struct perf_section);
 	size_t i;
 
@@ -434,7 +450,7 @@ static int write_file(struct file *file)
 	vec_for_each(queue, &file->queues)
 		write_queue(file, queue);
 	end_record(file, begin_record(file), RECORD_FINISHED_ROUND, 0);
-	header.data.bytes = file->data.count;
+	header.data.bytes = data_bytes(file);
 	append_features(file);
 	if (file->failed || output_open(&output, file->export->path))
 		return -1;
@@ -442,7 +458,7 @@ static int write_file(struct file *file)
 	fwrite(&id, sizeof(id), 1, output.file);
 	fwrite(&attr, sizeof(attr), 1, output.file);
 	fwrite(&ids, sizeof(ids), 1, output.file);
-	fwrite(file->data.items, 1, file->data.count, output.file);
+	write_data(file, output.file);
 	return output_close(&output);
 }
 
@@ -482,10 +498,8 @@ int export_perf(struct export_job *export)
 			   LAST_TRACE_ID);
 	else
 		ret = make_directory(&file) ?: write_file(&file);
-	vec_for_each(queue, &file.queues) {
-		free(queue->frames.items);
-		free(queue->ends.items);
-	}
+	vec_for_each(queue, &file.queues)
+		free(queue->stretches.items);
 	free(file.queues.items);
 	free(file.sources.items);
 	free(file.written.items);

@@ -17,7 +17,8 @@ struct group {
 	const struct buffer *buffer;
 	/* Without a kernel, for trace whose process is not known. */
 	struct scope scope;
-	struct bytes frames;
+	DECLARE_VEC(const struct stretch *) stretches;
+	uint64_t bytes;
 	DECLARE_VEC(const struct source *) sources;
 };
 
@@ -61,14 +62,33 @@ static void finish(struct snapshot *snapshot, struct output *output)
 	snapshot->failed |= output_close(output) != 0;
 }
 
-static void write_binary(struct snapshot *snapshot, const char *kind,
-			 size_t number, const void *data, size_t bytes)
+static void write_code(struct snapshot *snapshot, size_t number,
+		       const struct place *place)
 {
 	struct output output;
 
-	if (!create(snapshot, &output, "%s%zu.bin", kind, number))
+	if (!create(snapshot, &output, "code%zu.bin", number))
 		return;
-	fwrite(data, 1, bytes, output.file);
+	fwrite(place->code, 1, place->bytes, output.file);
+	finish(snapshot, &output);
+}
+
+static void write_trace(struct snapshot *snapshot, const struct group *group)
+{
+	struct output output;
+	struct framer framer;
+	struct trace trace;
+
+	if (!create(snapshot, &output, "trace%td.bin",
+		    group - snapshot->groups.items))
+		return;
+	vec_for_each(stretch, &group->stretches) {
+		trace = stretch_synced(*stretch, NULL);
+		framer = (struct framer){ output.file,
+					  source_export_id(trace.source) };
+		framer_add(&framer, &trace, 0, trace.bytes);
+		framer_finish(&framer);
+	}
 	finish(snapshot, &output);
 }
 
@@ -82,7 +102,6 @@ static void add_stretch(struct snapshot *snapshot, const struct stretch *stretch
 					      snapshot->export->flow.capture)) :
 			(struct scope){};
 	struct group *found = NULL;
-	struct bytes trace;
 
 	vec_for_each(group, &snapshot->groups)
 		if (group->buffer == source->buffer &&
@@ -93,9 +112,8 @@ static void add_stretch(struct snapshot *snapshot, const struct stretch *stretch
 		found->buffer = source->buffer;
 		found->scope = scope;
 	}
-	trace = stretch_synced(stretch);
-	frames_append(&found->frames, source_export_id(source), &trace);
-	free(trace.items);
+	*vec_push(&found->stretches) = stretch;
+	found->bytes += stretch->bytes;
 	vec_for_each(known, &found->sources)
 		if (*known == source)
 			return;
@@ -114,8 +132,7 @@ static void add_dump(uint64_t address, const struct place *place, void *context)
 	if (number == snapshot->dumps.count) {
 		*vec_push(&snapshot->dumps) =
 			(struct mapped){ place->code, place->bytes };
-		write_binary(snapshot, "code", number, place->code,
-			     place->bytes);
+		write_code(snapshot, number, place);
 	}
 	fprintf(snapshot->core,
 		"\n[dump%u]\nfile=code%zu.bin\naddress=0x%" PRIx64
@@ -230,8 +247,7 @@ static void write_snapshot(struct snapshot *snapshot)
 			number++);
 	}
 	vec_for_each(group, &snapshot->groups)
-		write_binary(snapshot, "trace", group - snapshot->groups.items,
-			     group->frames.items, group->frames.count);
+		write_trace(snapshot, group);
 	write_trace_ini(snapshot);
 	finish(snapshot, &output);
 }
@@ -239,8 +255,8 @@ static void write_snapshot(struct snapshot *snapshot)
 /* Arm's tools open the first buffer by themselves. */
 static int compare_groups(const void *a, const void *b)
 {
-	return COMPARE(((const struct group *)b)->frames.count,
-		       ((const struct group *)a)->frames.count);
+	return COMPARE(((const struct group *)b)->bytes,
+		       ((const struct group *)a)->bytes);
 }
 
 int export_snapshot(struct export_job *export)
@@ -263,7 +279,7 @@ int export_snapshot(struct export_job *export)
 		note("there is a buffer for each process or sink, trace0 to trace%zu; trc_pkt_lister takes one with -src_name",
 		     snapshot.groups.count - 1);
 	vec_for_each(group, &snapshot.groups) {
-		free(group->frames.items);
+		free(group->stretches.items);
 		free(group->sources.items);
 	}
 	free(snapshot.groups.items);

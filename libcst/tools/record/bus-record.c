@@ -31,7 +31,7 @@ static int choose_sink(struct recorder *recorder, struct cst_request *request)
 	const struct cst_component_desc *sink;
 
 	if (recording->sink) {
-		sink = topology_resolve(topo, "sink", recording->sink);
+		sink = topology_find_sink(topo, recording->sink);
 		if (!sink)
 			return -1;
 		cst_request_set_sink(request, sink->name);
@@ -70,8 +70,7 @@ int bus_describe(const struct bus_setup *setup, struct cst_session *session,
 	unsigned int i;
 
 	put_number(bus, "began_ns", now_ns());
-	json_object_object_add(bus, "layout",
-			       json_object_get(setup->layout.entries));
+	put_root(bus, "layout", json_object_get(setup->layout.entries));
 	initiators_to_json(bus_setup_initiators(setup), bus);
 	for (i = 0; !ret && i < info.nr_sources; i++) {
 		ret = cst_session_get_probe(session, i, &probe, sizeof(probe));

@@ -105,7 +105,7 @@ static int choose_sink(struct record_builder *builder,
 	const struct record_options *options = builder->options;
 
 	if (options->sink) {
-		builder->sink = topology_resolve(topo, "sink", options->sink);
+		builder->sink = topology_find_sink(topo, options->sink);
 		if (!builder->sink)
 			return -1;
 	} else if (options->recoverable) {

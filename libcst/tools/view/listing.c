@@ -221,6 +221,9 @@ static void add_lines(struct flow *flow, struct element range)
 		*last = vec_reach(&listing->last_lines, flow->self->number);
 	uint64_t bytes;
 
+	if (flow->self->is_restored && !last->function)
+		*last = source_place_at(flow->capture, &flow->view,
+					flow->self->thread.from, &bytes);
 	for (;; range.address += bytes) {
 		place = source_place_at(flow->capture, &flow->view,
 					range.address, &bytes);
@@ -307,7 +310,7 @@ static void on_enter(struct flow *flow, struct call *call)
 		return;
 	show_context(listing);
 	entry.element.time = call->began;
-	call->serial = listing->nr_entries;
+	call->serial = listing->nr_entries + 1;
 	hold(listing, &entry);
 }
 
@@ -323,8 +326,8 @@ static void on_leave(struct flow *flow, struct call *call)
 		add(flow,
 		    (struct entry){ ENTRY_LEAVE, .function = call->function,
 				    .took = took });
-	else
-		close_entry(listing, call->serial, took);
+	else if (call->serial)
+		close_entry(listing, call->serial - 1, took);
 }
 
 static void on_gap(struct flow *flow, enum gap gap)
@@ -340,6 +343,34 @@ static void on_packet(struct flow *flow, size_t offset, const char *text)
 	add(flow, (struct entry){ ENTRY_PACKET,
 				  { .offset = flow->stretch->offset + offset },
 				  .text = copy_text(text) });
+}
+
+static void forget_entries(struct listing *listing)
+{
+	while (nr_held(listing))
+		drop_oldest(listing);
+	listing->nr_entries = 0;
+	listing->exceptions.count = 0;
+	listing->last_lines.count = 0;
+	listing->context = (struct entry){};
+	listing->has_isa = false;
+	listing->has_next_context = false;
+}
+
+/* What is left out of a line depends on those before it, so a tail must have some to spare. */
+static int run_far_enough(struct listing *listing)
+{
+	struct flow *flow = &listing->flow;
+	int ret;
+
+	flow->tail.sections = !!listing->last;
+	while (!(ret = flow_run(flow)) && flow_has_skipped(flow) &&
+	       listing->last && !selection_is_partial(flow->selection) &&
+	       listing->nr_entries == nr_held(listing)) {
+		forget_entries(listing);
+		flow_lengthen_tail(flow);
+	}
+	return ret;
 }
 
 int listing_run(struct listing *listing)
@@ -363,7 +394,7 @@ int listing_run(struct listing *listing)
 	listing->flow.observer = &observer;
 	listing->flow.context = listing;
 	listing->flow.lists = !listing->last;
-	ret = flow_run(&listing->flow);
+	ret = run_far_enough(listing);
 	listing->flow.observer = NULL;
 
 	surplus = listing->held_lines - MIN(listing->held_lines, listing->last);
