@@ -2,23 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Whole commands beside OpenCSD's counting, on programs that are not cst's. CST_CAPTURES may
 # name further captures, such as a sample whose images are at hand.
-set -euo pipefail
-cd "$(dirname "$0")/../.."
-cst=$PWD/build/bin/cst
+# shellcheck source=selftests/bench/lib.sh
+. "$(dirname "$0")/lib.sh"
+
 make -s build/bench/decode
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
 selftests/bench/programs "$work"
-
-# seconds COMMAND...: of the fastest of three runs.
-seconds()
-{
-	local TIMEFORMAT=%3R
-
-	for _ in 1 2 3; do
-		{ time "$@" >/dev/null 2>&1; } 2>&1
-	done | sort -n | sed -n 1p
-}
 
 for capture in "$work"/*.cst ${CST_CAPTURES:-}; do
 	read -r instructions theirs < <(build/bench/decode "$capture" all)

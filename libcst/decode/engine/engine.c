@@ -18,7 +18,7 @@
 /* For a packet that goes past the end of its job. */
 #define SLACK_BYTES	256
 #define CHECKED_BYTES	128
-#define JOBS_PER_THREAD 3
+#define JOBS_PER_THREAD 8
 #define MAX_JOBS	(MAX_THREADS * JOBS_PER_THREAD)
 
 enum job_status {
@@ -252,6 +252,7 @@ static enum job_status cut_job(struct engine *engine, struct job *job)
 	return JOB_FREE;
 }
 
+/* Waking a thread costs about as much as a job, so they are added many at a time. */
 static void add_jobs(struct engine *engine)
 {
 	size_t most = engine->nr_threads > 1 ?
@@ -260,6 +261,8 @@ static void add_jobs(struct engine *engine)
 	enum job_status status;
 	struct job *job;
 
+	if (engine->end - engine->first > most / 2)
+		return;
 	while (engine->end - engine->first < most &&
 	       (engine->cutting || take_trace(engine))) {
 		job = job_at(engine, engine->end);
@@ -270,12 +273,12 @@ static void add_jobs(struct engine *engine)
 		pthread_mutex_lock(&engine->lock);
 		job->status = status;
 		engine->end++;
-		pthread_cond_signal(&engine->job_added);
 		pthread_mutex_unlock(&engine->lock);
 		if (status == JOB_FREE && engine->end > engine->nr_started &&
 		    engine->nr_started < engine->nr_threads)
 			start_worker(engine);
 	}
+	pthread_cond_broadcast(&engine->job_added);
 }
 
 /* Returns whether another thread has done the job. Works ahead while it is at it. */

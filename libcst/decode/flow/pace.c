@@ -141,26 +141,26 @@ bool code_sleeps(const uint8_t *code, size_t bytes, enum isa isa)
 	return false;
 }
 
-/* A run of ranges can end before it begins, but is only made of code that does not sleep. */
 static bool sleeps(struct view *view, const struct waiter *range)
 {
 	struct place place;
 
-	return range->isa <= ISA_A32 && range->end > range->address &&
+	return range->isa <= ISA_A32 &&
 	       view_locate(view, range->address, &place) &&
 	       code_sleeps(place.code,
 			   MIN(place.bytes, range->end - range->address),
 			   range->isa);
 }
 
-/* A core that waits for an interrupt or an event counts no cycles, and so sends no timestamp. */
+/* A core that waits for an interrupt or an event counts no cycles, and so sends no timestamp. A function whose ranges are joined has no such instruction. */
 static const struct waiter *find_sleeper(const struct interval *interval,
 					 struct view *view)
 {
 	const struct waiter *waiter = interval->end;
 
 	while (waiter-- > interval->first)
-		if (waiter->last_bytes && sleeps(view, waiter))
+		if (waiter->last_bytes && !waiter->function &&
+		    sleeps(view, waiter))
 			return waiter;
 	return NULL;
 }

@@ -18,6 +18,7 @@
 #define MAX_UNTIMED 131072
 /* How far the flow may look ahead of a longjmp or a switch of coroutines. */
 #define AHEAD		   8192
+#define PREFETCH_BYTES	   1024
 #define PROGRESS_AFTER_NS  1000000000
 #define PROGRESS_PERIOD_NS 200000000
 #define PROGRESS_ELEMENTS  65536
@@ -287,6 +288,8 @@ read_runs(struct pacer *pacer, const struct run *first, const struct run *end,
 	const struct run *run;
 
 	for (run = first; run < end && is_run(run); run++) {
+		/* They may be in another core's cache. */
+		__builtin_prefetch((const char *)run + PREFETCH_BYTES);
 		ranges += run->nr_ranges;
 		branches += run->nr_branches;
 		number += run->number;
