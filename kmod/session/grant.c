@@ -318,10 +318,12 @@ static bool grant_go_on(struct cst_grant *grant, struct pt_regs *regs,
 	 * Other timers may have kept the CPU in the interrupt that gave this grant. If a timer
 	 * is due again three times in one interrupt, the kernel puts off the next interrupt for
 	 * as long as this one took, and the program would run for many grants unchecked. So the
-	 * next grant is given on the thread's way back to user mode.
+	 * next grant is given on the thread's way back to user mode, once timers work again.
 	 */
-	if (grant->tight && !ran)
+	if (grant->tight && !ran) {
+		grant_progress(grant)->awaits_timer = true;
 		return false;
+	}
 	grant_renew(grant, true);
 	return grant->live;
 }

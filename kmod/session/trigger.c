@@ -39,7 +39,7 @@ static int trigger_add_wire(struct cst_session *session,
 
 	if (!wire)
 		return cst_fail(err, CST_CAUSE_UNSUPPORTED, end,
-				"the description wires no CTI to it");
+				"the topology wires no CTI to it");
 	comp = &end->topo->components[wire->component];
 	while (cti->comp && cti->comp != comp)
 		cti++;

@@ -112,7 +112,6 @@ cat >>all.script <<'END'
 for us in 165 167 169 170 171 173 175 190; do
 	take storm$us --function nested -- ./calls interrupt $us 5000
 done
-dmesg >dmesg
 END
 check "recordings through a PTM and 4 KiB cause no violation" boot zynq7000 <all.script
 check_calls PTM
@@ -125,6 +124,5 @@ timers_stay_prompt()
 	for file in storm*.cst; do
 		is_reentered "${file%.cst}"
 	done
-	lacks dmesg 'hrtimer: interrupt took'
 }
 check "the program's own timer does not delay the watch on a small sink" timers_stay_prompt

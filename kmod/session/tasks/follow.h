@@ -76,6 +76,8 @@ struct cst_progress {
 	unsigned int strikes;
 	/* Of the last different registers with which grants have expired, the latest first. */
 	u32 regs_hashes[4];
+	/* Its next grant is to wait until a timer has been seen to expire. */
+	bool awaits_timer;
 };
 
 /* See absence.c. The moments are 0 where there is none. */

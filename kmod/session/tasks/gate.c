@@ -89,9 +89,14 @@ static void gate_await_turn(const struct cst_gate *gate,
 
 void cst_gate_wait(struct cst_gate *gate, struct cst_thread *thread)
 {
-	/* Pairs with cst_gate_set(). */
-	unsigned int moves = smp_load_acquire(&gate->moves);
+	unsigned int moves;
 
+	if (thread->progress.awaits_timer) {
+		thread->progress.awaits_timer = false;
+		usleep_range(1, 2);
+	}
+	/* Pairs with cst_gate_set(). */
+	moves = smp_load_acquire(&gate->moves);
 	if (!(moves & 1))
 		return;
 	gate_queue_up(gate, thread, moves);
