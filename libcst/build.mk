@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: MIT
 # The library, its examples and the command.
 
-DYGRAPHS ?= /usr/share/javascript/dygraphs
 LIB_PACKAGES := libnl-genl-3.0
 TOOL_PACKAGES := json-c libdeflate libelf libzstd zlib
 COMMANDS := $(filter-out main,$(basename $(notdir $(wildcard libcst/tools/cmd/*.c))))
@@ -44,7 +43,7 @@ link_flags = $(shell $(PKG_CONFIG) --libs $(if $(STATIC),--static) $(1))
 LIB_CFLAGS = $(shell $(PKG_CONFIG) --cflags $(LIB_PACKAGES))
 LIB_LIBS = $(call link_flags,$(LIB_PACKAGES))
 TOOL_CFLAGS = $(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES)) $(VARIANT_CFLAGS) \
-	-DDYGRAPHS=\"$(DYGRAPHS)\" -DHELP_DIR=\"$(BUILD)/help\"
+	-DPAGE_SCRIPT=\"$(BUILD)/page.js\" -DHELP_DIR=\"$(BUILD)/help\"
 # Of C++'s library it uses the demangler.
 TOOL_LIBS = $(call link_flags,$(TOOL_PACKAGES)) $(VARIANT_LIBS) -lfdt -lunistring \
 	$(if $(STATIC),-static -lstdc++,-l:libstdc++.so.6) -lm -pthread
@@ -63,6 +62,7 @@ PYTHON := $(if $(LIBRARIES),$(patsubst libcst/%,$(BUILD)/%,$(wildcard libcst/pyt
 # The command looks for these beside its own directory, built or installed.
 BOARDS := $(patsubst libcst/%,$(BUILD)/share/cst/%,\
 	$(wildcard libcst/boards/*.ini libcst/boards/layouts/*.ini))
+PAGE := libcst/tools/export/page
 SONAME := libcst.so.1
 
 all: $(BUILD)/bin/cst $(BUILD)/lib/libcst.a $(BUILD)/lib/$(SONAME) $(SHARED) $(EXAMPLES) \
@@ -75,9 +75,15 @@ $(foreach layer,common record decode,$(call objects_of,$(layer))): \
 	CST_CFLAGS += -fPIC -fno-semantic-interposition -ffunction-sections -fdata-sections
 endif
 $(BUILD)/obj/libcst/tools/replay/gdb.o: libcst/tools/replay/replay.py
-$(BUILD)/obj/libcst/tools/export/html.o: $(wildcard libcst/tools/export/page/*)
+$(BUILD)/obj/libcst/tools/export/html.o: $(wildcard $(PAGE)/page.*) $(BUILD)/page.js
 $(COMMANDS:%=$(BUILD)/obj/libcst/tools/cmd/%.o): \
 	$(BUILD)/obj/libcst/tools/cmd/%.o: $(BUILD)/help/%.txt
+
+# The page is one file, so its modules become one, each after those that it imports. No two may
+# declare the same name.
+$(BUILD)/page.js: $(wildcard $(PAGE)/*.js)
+	@mkdir -p $(@D)
+	(cd $(PAGE) && sed '/^import /d' $$(awk -F '"' '/^import / { print $$2, "./" FILENAME }' *.js | tsort)) >$@
 
 # Each is a command's --help, its man page, and its part of the manual.
 $(BUILD)/help/%.txt: libcst/tools/cmd/help/%.txt $(wildcard libcst/tools/cmd/help/*.inc)

@@ -266,7 +266,7 @@ int bus_setup_resolve(struct bus_setup *setup)
 	kind = topology_probe_kind(setup->topo);
 	if (!kind)
 		return fail(
-			"the topology in force has no bus probes; those are TI's CP Tracers");
+			"the current topology has no bus probes; those are TI's CP Tracers");
 	setup->board = setup->choice.name ? board_load(setup->choice.name) :
 					    board_of_machine();
 	if (layout_load(&setup->layout, kind, NULL, setup->layout_path) ||

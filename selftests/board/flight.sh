@@ -149,6 +149,6 @@ bus_takes_over()
 {
 	ended borrowed 0
 	ended shown 0
-	ended left 0 'no topology is in force'
+	ended left 0 'no topology has been applied'
 }
 check "the bus commands take --take-over too, and give the hardware back" bus_takes_over

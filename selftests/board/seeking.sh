@@ -170,3 +170,20 @@ merging_keeps_functions_exact()
 }
 check "merged paths leave the functions exact" merging_keeps_functions_exact plain-paths
 check "also with inlined functions among them" merging_keeps_functions_exact paths
+
+# Below 40 MiB, the program cannot even be loaded.
+memory_runs_out_cleanly()
+{
+	local limit status statuses=
+
+	for limit in $(seq 40 "$(thoroughly echo 4 | grep . || echo 23)" 160) 1000; do
+		status=0
+		(ulimit -v $((limit << 10)) && "$top/build/bin/cst" "$@") >/dev/null 2>err || status=$?
+		((status == 0)) || same "$limit: $status $(tail -n 1 err)" "$limit: 1 cst: out of memory"
+		statuses+=$status
+	done
+	has <(echo "$statuses") '^1.*0$'
+}
+check "with too little memory, an export says so" \
+	memory_runs_out_cleanly export plain-paths.cst --format html -o page.html
+check "and so does a report" memory_runs_out_cleanly report --json --paths 1000 plain-paths.cst

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Programs and files of earlier releases still work. Documentation/compatibility.rst says
+# Programs and files of earlier releases still work. Documentation/contributing/releases.rst says
 # how to add to the descriptions.
 # Tier: check
 # shellcheck source=selftests/lib.sh

@@ -48,3 +48,11 @@ void text_add(struct bytes *text, const char *fmt, ...)
 	va_end(args);
 	text->count--;
 }
+
+void text_add_hex(struct bytes *text, const void *data, size_t count)
+{
+	const uint8_t *byte;
+
+	for (byte = data; count--; byte++)
+		text_add(text, "%02x", *byte);
+}

@@ -76,6 +76,9 @@ void bytes_append(struct bytes *bytes, const void *data, size_t count);
 /* Its items are a string afterwards, whose NUL is not counted. */
 PRINTF(2) void text_add(struct bytes *text, const char *fmt, ...);
 
+/* The same, with two hexadecimal digits for each byte. */
+void text_add_hex(struct bytes *text, const void *data, size_t count);
+
 struct cpus {
 	int *items;
 	size_t count;

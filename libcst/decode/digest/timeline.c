@@ -1,85 +1,182 @@
 // SPDX-License-Identifier: MIT
 #include "timeline.h"
 
-#define MAX_SPANS 200000UL
-#define MAX_MARKS 20000
-/* The flame graph leaves out paths with less than one part in so many. */
-#define FLAME_PARTS 20000
-
-static uint32_t lane_of(struct flow *flow)
+/* NULL if it is beyond the limit. */
+static struct timeline_lane *lane_of(struct flow *flow)
 {
 	struct timeline *timeline = flow->context;
-	char **name = vec_reach(&timeline->lanes, flow->lane->number);
+	struct timeline_lane *lane;
 
-	*name = *name ?: lane_name(flow->lane);
-	return flow->lane->number;
+	if (flow->lane->number >= TIMELINE_LANES)
+		return NULL;
+	lane = vec_reach(&timeline->lanes, flow->lane->number);
+	if (!lane->name)
+		*lane = (struct timeline_lane){ lane_name(flow->lane),
+						flow->lane->thread };
+	return lane;
+}
+
+/*
+ * The longer ranks higher. Among equals, those that stay are spread over the whole time. A callee
+ * that is as long as its caller begins with it, so it never outranks it.
+ */
+static int compare_ranks(const void *a, const void *b)
+{
+	const uint64_t mixer = 0x9e3779b97f4a7c15;
+	const struct timeline_span *left = a, *right = b;
+
+	return COMPARE(right->length, left->length) ?:
+		       COMPARE(right->begin * mixer, left->begin * mixer);
 }
 
 static void thin_out(struct timeline *timeline)
 {
-	size_t count;
+	__auto_type spans = &timeline->spans;
 
-	while (timeline->spans.count > MAX_SPANS / 4 * 3) {
-		timeline->shortest = 2 * timeline->shortest + 1;
-		count = 0;
-		vec_for_each(span, &timeline->spans)
-			if (span->length >= timeline->shortest)
-				timeline->spans.items[count++] = *span;
-		timeline->spans.count = count;
+	if (spans->count <= TIMELINE_SPANS)
+		return;
+	vec_sort(spans, compare_ranks);
+	timeline->least = spans->items[TIMELINE_SPANS];
+	while (spans->count &&
+	       compare_ranks(vec_last(spans), &timeline->least) >= 0)
+		timeline->nr_short += !!spans->items[--spans->count].function;
+}
+
+static void add_span(struct flow *flow, struct timeline_span span,
+		     const struct cost *cost)
+{
+	struct timeline *timeline = flow->context;
+
+	span.length = cost_elapsed(cost);
+	if (flow->lane->calls.count >= TIMELINE_DEPTH) {
+		timeline->nr_deep += !!span.function;
+		return;
 	}
+	if (timeline->least.serial &&
+	    compare_ranks(&span, &timeline->least) >= 0) {
+		timeline->nr_short += !!span.function;
+		return;
+	}
+	span.instructions = cost->instructions;
+	span.untraced = cost->untraced;
+	span.off = cost->off;
+	span.held = cost->held;
+	span.lane = flow->lane->number;
+	span.depth = flow->lane->calls.count;
+	*vec_push(&timeline->spans) = span;
+	if (timeline->spans.count == TIMELINE_SPANS + TIMELINE_SPANS / 4)
+		thin_out(timeline);
+}
+
+static bool has_lost_beginning(const struct flow *flow)
+{
+	const struct stretch *stretch = flow->streams.stretches.items;
+
+	for (; stretch <= flow->stretch && !flow->part.from; stretch++)
+		if (stretch->cut_before)
+			return true;
+	return false;
 }
 
 static void on_enter(struct flow *flow, struct call *call)
 {
+	struct timeline *timeline = flow->context;
+
 	profile_observer.enter(flow, call);
+	if (!timeline->nr_serials)
+		timeline->begins_late = has_lost_beginning(flow);
+	call->serial = ++timeline->nr_serials;
+}
+
+static void count_callee(struct timeline *timeline, const struct call *call)
+{
+	struct paths *paths = &timeline->callees;
+	struct node *node =
+		paths_child(paths,
+			    paths_child(paths, &paths->root, call[-1].function),
+			    call->function);
+
+	node->calls += call->called;
+	cost_add(&node->own, &call->total);
 }
 
 static void on_leave(struct flow *flow, struct call *call)
 {
-	struct timeline *timeline = flow->context;
-	uint64_t length = cost_elapsed(&call->total);
+	struct timeline_lane *lane = lane_of(flow);
 
 	profile_observer.leave(flow, call);
-	if (length >= timeline->shortest)
-		*vec_push(&timeline->spans) = (struct timeline_span){
-			call->began,
-			length,
-			call->function,
-			lane_of(flow),
-			flow->lane->calls.count,
-			call->total.untraced,
-			call->total.off,
-			call->total.held,
-			call->resolution,
-		};
-	if (timeline->spans.count == MAX_SPANS)
-		thin_out(timeline);
+	if (flow->lane->calls.count)
+		count_callee(flow->context, call);
+	if (!lane)
+		return;
+	lane->reached = flow->lane->time;
+	add_span(flow,
+		 (struct timeline_span){
+			 call->function, call->serial, call->began,
+			 .resolution = (float)call->resolution,
+			 .called = call->called, .finished = call->finished },
+		 &call->total);
 }
 
-static void add_mark(struct flow *flow, uint64_t time, uint64_t value,
-		     bool is_gap)
+/* One in a stub lies in a call that has not been entered yet, and is left as a part of that. */
+static void on_wait(struct flow *flow, const struct cost *wait)
 {
 	struct timeline *timeline = flow->context;
 
-	if (timeline->marks.count < MAX_MARKS)
-		*vec_push(&timeline->marks) =
-			(struct timeline_mark){ time, value, lane_of(flow),
-						is_gap };
-	else
-		timeline->marks_left_out++;
+	if (!flow->lane->leading && lane_of(flow))
+		add_span(flow,
+			 (struct timeline_span){
+				 NULL, ++timeline->nr_serials, flow->lane->time,
+				 .resolution = (float)flow->resolution },
+			 wait);
 }
 
 static void on_element(struct flow *flow, const struct element *element,
 		       const struct symbol *function)
 {
-	if (element->type == ELEMENT_STM_DATA)
-		add_mark(flow, element->time, element->number, false);
+	struct timeline *timeline = flow->context;
+
+	if (element->type != ELEMENT_STM_DATA)
+		return;
+	if (timeline->markers.count < TIMELINE_MARKS && lane_of(flow))
+		*vec_push(&timeline->markers) = (struct timeline_marker){
+			element->time, element->number, flow->lane->number
+		};
+	else
+		timeline->nr_marks_left_out++;
+}
+
+/* Decoding adds a loss as it finds one. Those that the recorder reported have no place in time. */
+static const char *cause_of(struct timeline_lane *lane, const struct flow *flow)
+{
+	const struct losses *losses = &flow->capture->losses;
+	size_t i = losses->count,
+	       first = MAX(lane->nr_losses, flow->seek.nr_losses);
+
+	lane->nr_losses = losses->count;
+	while (i-- > first)
+		if (losses->items[i].tid == lane->thread->thread.tid)
+			return loss_name(losses->items[i].kind);
+	return NULL;
+}
+
+static void add_gap(struct timeline *timeline, const struct flow *flow,
+		    struct timeline_lane *lane, enum gap gap, uint64_t to)
+{
+	if (timeline->gaps.count == TIMELINE_MARKS)
+		timeline->nr_marks_left_out++;
+	else
+		*vec_push(&timeline->gaps) = (struct timeline_gap){
+			MIN(lane->reached, to), to, lane - timeline->lanes.items,
+			gap == GAP_LOST ? cause_of(lane, flow) : gap_name(gap)
+		};
 }
 
 static void on_gap(struct flow *flow, enum gap gap)
 {
-	if (gap != GAP_FILTERED)
-		add_mark(flow, flow->lane->time, 0, true);
+	if (gap != GAP_FILTERED && lane_of(flow))
+		add_gap(flow->context, flow, lane_of(flow), gap,
+			flow->lane->time);
 }
 
 const struct observer timeline_observer = {
@@ -88,105 +185,41 @@ const struct observer timeline_observer = {
 	.element = on_element,
 	.enter = on_enter,
 	.leave = on_leave,
+	.wait = on_wait,
 	.gap = on_gap,
 };
 
-static void append_numbers(json_object *array, const uint64_t *numbers,
-			   size_t count)
+static int compare_places(const void *a, const void *b)
 {
-	while (count--)
-		append_value(array, json_object_new_uint64(*numbers++));
+	const struct timeline_span *left = a, *right = b;
+
+	return COMPARE(left->lane, right->lane) ?:
+		       COMPARE(left->serial, right->serial);
 }
 
-/* For each path, in preorder: its depth, function, instructions and elapsed time. */
-static void put_flame(json_object *array, const struct profile *profile,
-		      const size_t *rows)
+void timeline_finish(struct timeline *timeline, const struct flow *flow)
 {
-	const struct node *node = profile->paths.root.child;
-	uint64_t depth = 0;
-	bool shown;
-
-	while (node) {
-		shown = node->total.instructions >
-			profile->paths.root.total.instructions / FLAME_PARTS;
-		if (shown)
-			append_numbers(array,
-				       (uint64_t[]){
-					       depth,
-					       rows[node->function->index],
-					       node->total.instructions,
-					       cost_elapsed(&node->total) },
-				       4);
-		if (shown && node->child) {
-			node = node->child;
-			depth++;
-			continue;
-		}
-		for (; !node->sibling && depth; depth--)
-			node = node->parent;
-		node = node->sibling;
-	}
-}
-
-static void put_lanes(json_object *root, const struct timeline *timeline)
-{
-	json_object *object, *lanes = put_array(root, "lanes"),
-			     *marks = put_array(root, "marks");
-
-	vec_for_each(name, &timeline->lanes)
-		put_text(append_object(lanes), "name", *name);
-	vec_for_each(mark, &timeline->marks) {
-		object = append_object(marks);
-		put_number(object, "lane", mark->lane);
-		put_number(object, "time", mark->time);
-		if (!mark->is_gap)
-			put_address(object, "value", mark->value);
-	}
-	put_number(root, "marks_left_out", timeline->marks_left_out);
-}
-
-json_object *timeline_to_json(struct timeline *timeline, const struct flow *flow)
-{
-	json_object *spans, *root = new_object();
-	size_t *rows =
-		owned(calloc(flow->capture->nr_symbols + 1, sizeof(*rows)));
-	struct profile *profile = &timeline->profile;
-	struct share share = flow_share(flow);
-	char *text = share_describe(&share);
-
-	profile_finish(profile);
-	profile_to_json(root, profile, flow);
-	put_text(root, "share", text);
-	put_bool(root, "knows_off", flow->knows_off);
-	vec_for_each(row, &profile->rows)
-		rows[row->function->index] = row - profile->rows.items;
-	/* The page lists them after the others. */
-	vec_for_each(row, &profile->inlined)
-		rows[row->function->index] =
-			profile->rows.count + (row - profile->inlined.items);
-	put_flame(put_array(root, "flame"), profile, rows);
-	put_lanes(root, timeline);
-	put_number(root, "shortest", timeline->shortest);
-	spans = put_array(root, "spans");
-	vec_for_each(span, &timeline->spans)
-		append_numbers(spans,
-			       (uint64_t[]){ span->lane, span->depth,
-					     rows[span->function->index],
-					     span->begin, span->length,
-					     span->untraced, span->off,
-					     span->held, span->resolution },
-			       9);
-	release(rows);
-	release(text);
-	return root;
+	profile_finish(&timeline->profile);
+	thin_out(timeline);
+	vec_sort(&timeline->spans, compare_places);
+	timeline->nr_lanes_left_out =
+		flow->threads.nr_lanes -
+		MIN(flow->threads.nr_lanes, TIMELINE_LANES);
+	vec_for_each(lane, &timeline->lanes)
+		if (lane->name && lane->thread->gap_pending &&
+		    lane->thread->gap == GAP_LOST &&
+		    !selection_needs_code(flow->selection))
+			add_gap(timeline, flow, lane, GAP_LOST, UINT64_MAX);
 }
 
 void timeline_release(struct timeline *timeline)
 {
 	profile_release(&timeline->profile);
-	vec_for_each(name, &timeline->lanes)
-		release(*name);
+	paths_release(&timeline->callees);
+	vec_for_each(lane, &timeline->lanes)
+		release(lane->name);
 	release(timeline->lanes.items);
 	release(timeline->spans.items);
-	release(timeline->marks.items);
+	release(timeline->markers.items);
+	release(timeline->gaps.items);
 }

@@ -44,7 +44,7 @@ static bool apply(struct doctor *doctor, struct board_choice *choice)
 		doctor_find(
 			doctor, true, "description", NULL,
 			"see the message above",
-			"there is no usable description of the board, so cst does not know where the hardware is");
+			"there is no usable device tree or board file, so cst does not know where the hardware is");
 	board_free(board);
 	return !ret;
 }

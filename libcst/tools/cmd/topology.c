@@ -46,7 +46,7 @@ static int show(const struct arguments *arguments)
 	cst_topology_free(topo);
 	if (in_force)
 		return 0;
-	note("no topology is in force; \"cst record\" would apply this one");
+	note("no topology has been applied; \"cst record\" would apply this one");
 	return show_board(arguments);
 }
 

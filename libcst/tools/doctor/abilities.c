@@ -46,10 +46,10 @@ static void add_tracing(struct doctor *doctor)
 
 	add(doctor, "instructions", "trace instructions",
 	    obstacle(doctor, kind,
-		     "the description has no trace unit of a CPU that is online"));
+		     "the topology has no trace unit of a CPU that is online"));
 	add(doctor, "markers", "record markers",
 	    obstacle(doctor, CST_KIND_STM,
-		     "the description has no STM with stimulus ports"));
+		     "the topology has no STM with stimulus ports"));
 }
 
 static bool can_name_transactions(void)
@@ -74,7 +74,7 @@ static void add_buses(struct doctor *doctor)
 		doctor, kind,
 		topology_has(doctor->topo, kind) ?
 			"no board file names the probes that are safe to try" :
-			"the description has no CP Tracer");
+			"the topology has no CP Tracer");
 	char *no_setup = format("a tracer cannot be set up without a layout. %s",
 				layout_advice(kind));
 
@@ -88,7 +88,7 @@ static void add_buses(struct doctor *doctor)
 		    NULL :
 	    why_not && topology_has(doctor->topo, CST_KIND_TI_DDR) ?
 		    obstacle(doctor, CST_KIND_TI_DDR,
-			     "the description lacks the controller's \"burst\"") :
+			     "the topology lacks the controller's \"burst\"") :
 		    why_not);
 	add(doctor, "statistics", "measure waits, and each initiator", why_not);
 	if (kind == CST_KIND_CPT2_PROBE && !why_not && !can_name_transactions())

@@ -176,7 +176,7 @@ static void locate_break(struct doctor *doctor, const struct trial *failed,
 	snprintf(verdict->culprit, sizeof(verdict->culprit), "%s", last);
 	doctor_find(
 		doctor, true, "route", last,
-		"check the ports of the links after it, and that no funnel or replicator is missing from the description",
+		"check the ports of the links after it, and that no funnel or replicator is missing from the topology",
 		"trace from it does not arrive in %s, so recordings there are empty",
 		beyond);
 }
@@ -203,7 +203,7 @@ static void judge_trace(struct doctor *doctor, const struct trial *trial,
 	else if (!verdict->works)
 		doctor_find(
 			doctor, true, "capture", name,
-			"check that the description gives it the right CPU; if so, firmware or a hypervisor forbids tracing",
+			"check that the topology gives it the right CPU; if so, firmware or a hypervisor forbids tracing",
 			"its trace arrives, but not with the instructions that its CPU ran");
 	verdict->works &= !trial->overflowed;
 	if (trial->time_stands_still)

@@ -75,7 +75,7 @@ void doctor_print(const struct doctor *doctor)
 		printf("%-28s%s", steps[i],
 		       i < doctor->steps_passed ? "works" : "fails");
 		if (i == ARRAY_SIZE(steps) - 1 && doctor->topo)
-			printf(": %s", doctor->title ?: "the topology in force");
+			printf(": %s", doctor->title ?: "the current topology");
 		putchar('\n');
 	}
 	vec_for_each(verdict, &doctor->verdicts)

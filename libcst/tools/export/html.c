@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * One page that needs nothing else. Its data is a line of JSON and then a line
- * of tab-separated cells for each row of a bus, deflated and in base64; so no text from
- * a capture is ever markup.
+ * One page that needs nothing else. Its data is a line of JSON, a line of numbers for each span of
+ * the timeline, and a line of tab-separated cells for each row of a bus. All that is deflated and
+ * in base64, so no text from a capture is ever markup.
  */
 #include <resolv.h>
 #define ZLIB_CONST
@@ -12,8 +12,12 @@
 #include "totals.h"
 #include "export.h"
 #include "output.h"
-#include "page/files.h"
-#include "timeline.h"
+#include "embed.h"
+#include "html-trace.h"
+
+EMBED(page_html, "libcst/tools/export/page/page.html");
+EMBED(page_css, "libcst/tools/export/page/page.css");
+EMBED(page_js, PAGE_SCRIPT);
 
 /* A multiple of three, so that only the last block has padding. */
 #define BLOCK_BYTES (3 << 10)
@@ -83,12 +87,14 @@ static json_object *describe_bus(const struct page *page,
 		put_text(object, "name", column->name);
 		put_text(object, "meaning", (*about)->meaning);
 		put_text(object, "graph", (*about)->graph);
+		put_text(object, "label", (*about)->label);
+		put_text(object, "unit", (*about)->unit);
 	}
 	return root;
 }
 
 static void pack_data(struct page *page, const struct export_job *export,
-		      struct timeline *timeline)
+		      struct page_trace *trace)
 {
 	const struct capture *capture = export->flow.capture;
 	json_object *root = must(json_object_new_object());
@@ -98,7 +104,7 @@ static void pack_data(struct page *page, const struct export_job *export,
 	if (capture) {
 		put_text(root, "title", basename(capture->path));
 		put_root(root, "trace",
-			 timeline_to_json(timeline, &export->flow));
+			 page_trace_to_json(trace, &export->flow));
 	}
 	if (bus) {
 		put_text(root, "title", basename(bus->path));
@@ -109,12 +115,17 @@ static void pack_data(struct page *page, const struct export_job *export,
 	pack(page, text, strlen(text), Z_NO_FLUSH);
 	pack(page, "\n", 1, Z_NO_FLUSH);
 	json_object_put(root);
+	vec_for_each(span, &trace->timeline.spans) {
+		page->line.count = 0;
+		page_trace_add_span(trace, span, &page->line);
+		pack(page, page->line.items, page->line.count, Z_NO_FLUSH);
+	}
 	if (bus)
 		bus_input_run(bus, bus->hints.suppress_zeros, pack_row, page);
 	pack(page, NULL, 0, Z_FINISH);
 }
 
-static int write_page(const struct export_job *export, struct timeline *timeline)
+static int write_page(const struct export_job *export, struct page_trace *trace)
 {
 	struct page page = { .zlib.avail_out = BLOCK_BYTES };
 	struct output output;
@@ -126,12 +137,11 @@ static int write_page(const struct export_job *export, struct timeline *timeline
 	page.out = output.file;
 	page.zlib.next_out = page.block;
 	fprintf(page.out,
-		"%s<style>\n%s\n%s</style>\n<script type=\"text/plain\" id=\"data\">\n",
-		page_html, dygraph_css, page_css);
-	pack_data(&page, export, timeline);
-	fprintf(page.out,
-		"</script>\n<script>\n%s\n</script>\n<script>\n%s%s%s</script>\n",
-		export->bus ? dygraph_js : "", bus_js, calls_js, page_js);
+		"%s<style>\n%s</style>\n<script type=\"text/plain\" id=\"data\">\n",
+		page_html, page_css);
+	pack_data(&page, export, trace);
+	fprintf(page.out, "</script>\n<script type=\"module\">\n%s</script>\n",
+		page_js);
 	deflateEnd(&page.zlib);
 	free(page.line.items);
 	free(page.table.items);
@@ -140,12 +150,10 @@ static int write_page(const struct export_job *export, struct timeline *timeline
 
 int export_html(struct export_job *export)
 {
-	struct timeline timeline = {};
-	int ret = export->flow.capture ?
-			  export_decode(export, &timeline_observer, &timeline) :
-			  0;
+	struct page_trace trace = {};
+	int ret = export->flow.capture ? page_trace_decode(&trace, export) : 0;
 
-	ret = ret ?: write_page(export, &timeline);
-	timeline_release(&timeline);
+	ret = ret ?: write_page(export, &trace);
+	page_trace_release(&trace);
 	return ret;
 }

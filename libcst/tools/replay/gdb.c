@@ -93,8 +93,7 @@ static void add_file(json_object *files, const char *path, uint64_t bias,
 	struct bytes hex = {};
 
 	/* A name need not be UTF-8. */
-	for (; *path; path++)
-		text_add(&hex, "%02x", (uint8_t)*path);
+	text_add_hex(&hex, path, strlen(path));
 	put_text(object, "path", (char *)hex.items);
 	put_address(object, "bias", bias);
 	put_bool(object, "is_program", is_program);

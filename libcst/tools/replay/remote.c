@@ -43,10 +43,7 @@ static void send_reply(struct server *server)
 
 static void add_hex(struct server *server, const void *data, size_t bytes)
 {
-	size_t i;
-
-	for (i = 0; i < bytes; i++)
-		text_add(&server->reply, "%02x", ((const uint8_t *)data)[i]);
+	text_add_hex(&server->reply, data, bytes);
 }
 
 /* To gdb's console. Frees @text. */
