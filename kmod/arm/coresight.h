@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * What all CoreSight components share: identification, the software lock and
- * claim tags. Documentation/hardware.rst lists the sources of these drivers.
+ * claim tags. Documentation/sources.rst lists the sources of these drivers.
  */
 #ifndef CST_CORESIGHT_H
 #define CST_CORESIGHT_H

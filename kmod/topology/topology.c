@@ -227,7 +227,7 @@ static int topology_apply(struct cst_topology *topo, u32 flags,
 	topology_free(topo);
 	return cst_fail(
 		err, CST_CAUSE_IN_USE, NULL,
-		"a session, a mapping of one or a writer of markers uses the topology in force");
+		"a session, a mapping of one or a writer of markers uses the current topology");
 }
 
 int cst_check_raw_access(struct cst_error *err)

@@ -12,7 +12,7 @@
 static void put_build_id(json_object *part, const char *path)
 {
 	struct bytes notes = {}, hex = {};
-	size_t i, at = 0, name, id;
+	size_t at = 0, name, id;
 	Elf32_Nhdr note;
 
 	if (read_file(path, MAX_NOTES_BYTES, &notes))
@@ -27,8 +27,7 @@ static void put_build_id(json_object *part, const char *path)
 		    id + note.n_descsz > notes.count ||
 		    memcmp(notes.items + name, "GNU", sizeof("GNU")) != 0)
 			continue;
-		for (i = 0; i < note.n_descsz; i++)
-			text_add(&hex, "%02x", notes.items[id + i]);
+		text_add_hex(&hex, notes.items + id, note.n_descsz);
 	}
 	put_text(part, "build_id", (char *)hex.items ?: "");
 	release(hex.items);

@@ -3,8 +3,7 @@
 
 #include "csvfile.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define MAX_ROW_BYTES	65536
+#define MAX_ROW_BYTES 65536
 
 struct reader {
 	struct csv_row row;
@@ -63,11 +62,9 @@ int csv_read(const char *path, const struct mapped *file, char delimiter,
 {
 	struct reader reader = { .row.path = path, .fn = fn, .context = context };
 	const uint8_t *next, *at = file->data, *end = at + file->bytes;
-	size_t mark = strlen(BYTE_ORDER_MARK);
 	struct csv_parser *parser = new_parser();
 
-	if (file->bytes >= mark && !memcmp(at, BYTE_ORDER_MARK, mark))
-		at += mark;
+	at += mark_bytes(at, file->bytes);
 	csv_set_delim(parser, delimiter);
 	/* Line by line, for the sake of the messages. */
 	for (; at < end && !reader.ret; at = next) {

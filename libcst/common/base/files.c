@@ -129,6 +129,15 @@ bool is_descriptor_path(const char *path)
 	       !fnmatch("/proc/*/fd/*", path, 0);
 }
 
+size_t mark_bytes(const void *text, size_t bytes)
+{
+	static const uint8_t mark[] = { 0xef, 0xbb, 0xbf };
+
+	return bytes >= sizeof(mark) && !memcmp(text, mark, sizeof(mark)) ?
+		       sizeof(mark) :
+		       0;
+}
+
 uint64_t digest_of(const struct mapped *file)
 {
 	return ((uint64_t)libdeflate_crc32(0, file->data, file->bytes) << 32 | libdeflate_adler32(1, file->data, file->bytes)) ?:

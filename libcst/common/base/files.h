@@ -16,10 +16,12 @@ struct mapped {
 /* Returns a negative errno and prints nothing. */
 int map_file(const char *path, struct mapped *mapped);
 int map_descriptor(int fd, struct mapped *mapped);
+/* What the errors of those mean. */
+const char *map_error(int error);
+/* The length of the byte-order mark with which some editors begin UTF-8, or 0. */
+size_t mark_bytes(const void *text, size_t bytes);
 /* Never 0. It tells files apart that differ by chance, not by design. */
 uint64_t digest_of(const struct mapped *file);
-/* What the errors of that mean. */
-const char *map_error(int error);
 void unmap_file(struct mapped *mapped);
 /* Gives back the memory that reading it has taken; do so after each FORGET_BYTES. */
 void forget_pages(const struct mapped *mapped);

@@ -9,7 +9,6 @@
 
 #define MAX_LINE_BYTES 8192
 #define MAX_LINES      20000
-#define UTF8_BOM       "\xef\xbb\xbf"
 
 struct parser {
 	struct ini *ini;
@@ -119,8 +118,8 @@ static bool parse_entry(struct parser *parser, char *key)
 
 static bool parse_line(struct parser *parser, char *line)
 {
-	if (parser->line == 1 && !strncmp(line, UTF8_BOM, strlen(UTF8_BOM)))
-		line += strlen(UTF8_BOM);
+	if (parser->line == 1)
+		line += mark_bytes(line, strlen(line));
 	cut_comment(line);
 	line = strip(line);
 	if (*line == '[')

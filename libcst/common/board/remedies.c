@@ -5,8 +5,10 @@
 
 static const char *const remedies[] = {
 	[CST_CAUSE_NOT_FOUND] = "\"cst topology show\" lists the components",
-	[CST_CAUSE_IDENTITY] = "check its kind and address in the description",
-	[CST_CAUSE_ADDRESS] = "check its address in the description",
+	[CST_CAUSE_IDENTITY] =
+		"check its kind and address in the board file or the device tree",
+	[CST_CAUSE_ADDRESS] =
+		"check its address in the board file or the device tree",
 	[CST_CAUSE_LINUX_DRIVER] =
 		"add --take-over; cst gives it back afterwards",
 	[CST_CAUSE_DEBUGGER] =

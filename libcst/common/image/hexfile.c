@@ -4,7 +4,6 @@
 
 #include "image.h"
 
-#define BYTE_ORDER_MARK	 "\xef\xbb\xbf"
 #define MAX_RECORD_BYTES (255 + 5)
 /* The hexadecimal digits of the shortest record. */
 #define MIN_DIGITS 8
@@ -37,10 +36,8 @@ static void skip_space(struct hex_reader *reader)
 static struct hex_reader hex_begin(const struct mapped *file)
 {
 	struct hex_reader reader = { file->data, file->data + file->bytes, 1 };
-	size_t mark = strlen(BYTE_ORDER_MARK);
 
-	if (file->bytes >= mark && !memcmp(file->data, BYTE_ORDER_MARK, mark))
-		reader.at += mark;
+	reader.at += mark_bytes(file->data, file->bytes);
 	skip_space(&reader);
 	return reader;
 }

@@ -12,9 +12,8 @@
 
 #include "text-dump.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define SAMPLE_BYTES	4096
-#define MAX_LINE_BYTES	8192
+#define SAMPLE_BYTES   4096
+#define MAX_LINE_BYTES 8192
 /* Of a number. A longer run of digits is a string of bytes. */
 #define MAX_DIGITS 16
 /* How much a "*" may stand for, in all. */
@@ -70,14 +69,8 @@ bool is_text(const struct mapped *file)
 
 static void rewind_text(struct reader *reader)
 {
-	size_t mark = strlen(BYTE_ORDER_MARK);
-
 	reader->number = 0;
-	reader->at = reader->text->bytes >= mark &&
-				     !memcmp(reader->text->data,
-					     BYTE_ORDER_MARK, mark) ?
-			     mark :
-			     0;
+	reader->at = mark_bytes(reader->text->data, reader->text->bytes);
 }
 
 /* A line that is too long is cut between two numbers, and goes on as another. */

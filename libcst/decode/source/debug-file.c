@@ -71,15 +71,14 @@ static void open_shared(const struct capture *capture, struct debug_file *file)
 {
 	const uint8_t *id;
 	const char *name;
-	ssize_t i, bytes = dwelf_dwarf_gnu_debugaltlink(file->dwarf, &name,
-							(const void **)&id);
+	ssize_t bytes = dwelf_dwarf_gnu_debugaltlink(file->dwarf, &name,
+						     (const void **)&id);
 	struct bytes hex = {};
 	struct image *wanted;
 
 	if (bytes <= 0)
 		return;
-	for (i = 0; i < bytes; i++)
-		text_add(&hex, "%02x", id[i]);
+	text_add_hex(&hex, id, bytes);
 	wanted = image_new(name, (char *)hex.items);
 	file->shared = open_file(capture, wanted, NULL);
 	if (file->shared->dwarf)

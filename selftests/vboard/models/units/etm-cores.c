@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The ID registers of real cores' trace units. Documentation/vboard.rst says where
+ * The ID registers of real cores' trace units. selftests/vboard/doc/reference.rst says where
  * each is from, and which had to be borrowed from another core.
  */
 #include "etm.h"
