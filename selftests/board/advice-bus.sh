@@ -113,11 +113,11 @@ dumps_are_described()
 	ended port 0 '"cst bus report DUMP --like port.cst"'
 	exits 1 'with --like port.cst' "$cst" bus report port.cst
 	exits 1 'with --board, --dcm or --like' "$cst" bus report port.bin
-	same "$(json $matched bus report port.bin --like port.cst "${layout[@]}")" 300
+	same "$(json "$matched" bus report port.bin --like port.cst "${layout[@]}")" 300
 	"$cst" export traced.cst --format ti -o dump.bin
 	mv dump.dcm side.dcm
 	exits 0 'give --measure or --dcm' "$cst" bus report dump.bin --board j721e "${layout[@]}"
-	same "$(json $matched bus report dump.bin --board j721e --dcm side.dcm "${layout[@]}")" 4000
+	same "$(json "$matched" bus report dump.bin --board j721e --dcm side.dcm "${layout[@]}")" 4000
 	layout+=(--board j721e --measure throughput)
 	exits 0 'rates need --window and --clock' "$cst" bus report dump.bin "${layout[@]}"
 	same "$(json '.probes[0].mb_per_s > 0' bus report dump.bin --window 1ms --clock 1GHz "${layout[@]}")" true

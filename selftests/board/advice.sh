@@ -141,10 +141,12 @@ rows_can_be_had()
 
 	for command in "report queens.cst" "diff queens.cst long.cst"; do
 		# shellcheck disable=SC2086 # The command has several words.
-		"$plain_cst" $command >few && "$plain_cst" $command --top all >all
+		"$plain_cst" $command >few
+		# shellcheck disable=SC2086 # Likewise.
+		"$plain_cst" $command --top all >every
 		has few '--top all shows them'
-		lacks all '--top all shows them'
-		(($(wc -l <all) > $(wc -l <few)))
+		lacks every '--top all shows them'
+		(($(wc -l <every) > $(wc -l <few)))
 	done
 	"$cst" calls queens.cst --function is_safe | has /dev/stdin '"cst diff", with the same --function and a --call'
 	"$cst" diff queens.cst --function is_safe --call 7 | has /dev/stdin '[Cc]all 7\b'

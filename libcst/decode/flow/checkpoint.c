@@ -58,7 +58,6 @@ static void code_plain(struct codec *codec, void *data, size_t bytes)
 #define CODE_LENGTH(vec)                                          \
 	do {                                                      \
 		size_t length_ = code_count(codec, (vec)->count); \
-                                                                  \
 		if (!codec->out) {                                \
 			(vec)->count = 0;                         \
 			vec_extend(vec, length_);                 \
@@ -69,7 +68,6 @@ static void code_plain(struct codec *codec, void *data, size_t bytes)
 #define CODE_MEMBER(pointer, vec)                                          \
 	do {                                                               \
 		size_t i_ = 0;                                             \
-                                                                           \
 		while (i_ < (vec)->count && (vec)->items[i_] != (pointer)) \
 			i_++;                                              \
 		i_ = code_bounded(codec, i_, (vec)->count);                \

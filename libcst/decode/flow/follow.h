@@ -19,7 +19,7 @@ struct flow *flow_new_scout(const struct flow *flow,
 			    const struct selection *selection);
 void flow_run_scout(struct flow *scout);
 
-/* For time.c, which runs the engine and gives each element its time. */
+/* For stretches.c, which runs the engine, and time.c, which gives each element its time. */
 void flow_decode_all(struct flow *flow);
 void flow_begin_stretch(struct flow *flow, const struct stretch *stretch);
 void flow_take_range(struct flow *flow, const struct element *range);

@@ -124,6 +124,22 @@ static bool take_bytes(struct mapped *rest, void *to, size_t bytes)
 	return true;
 }
 
+/* 0 if the rest is too short for so many. */
+static size_t take_count(struct mapped *rest, size_t item_bytes)
+{
+	uint64_t count = 0;
+
+	take_bytes(rest, &count, sizeof(count));
+	return count <= rest->bytes / item_bytes ? count : 0;
+}
+
+#define READ_TABLE(vec)                                                  \
+	do {                                                             \
+		vec_extend(vec, take_count(&rest, vec_item_bytes(vec))); \
+		take_bytes(&rest, (vec)->items,                          \
+			   vec_item_bytes(vec) * (vec)->count);          \
+	} while (0)
+
 static bool is_sound(const struct index *index, const struct flow *flow)
 {
 	bool sound = index->checkpoints.count > 1 &&
@@ -156,18 +172,10 @@ static bool is_described_alike(const struct index *index,
 static bool read_index(struct index *index, struct mapped rest, uint64_t key)
 {
 	struct index_head head;
-	uint64_t count;
 
 	if (!take_bytes(&rest, &head, sizeof(head)) || head.key != key ||
 	    head.digest != digest_of(&rest))
 		return false;
-#define READ_TABLE(vec)                                           \
-	({                                                        \
-		if (take_bytes(&rest, &count, sizeof(count)) &&   \
-		    count <= rest.bytes / vec_item_bytes(vec))    \
-			take_bytes(&rest, vec_extend(vec, count), \
-				   count *vec_item_bytes(vec));   \
-	})
 	for_each_table(index, READ_TABLE);
 	return !rest.bytes;
 }
@@ -243,6 +251,16 @@ static void write_file(const char *path, const struct bytes *contents)
 	release(draft);
 }
 
+static void put_table(struct bytes *contents, const void *items, uint64_t count,
+		      size_t item_bytes)
+{
+	bytes_append(contents, &count, sizeof(count));
+	bytes_append(contents, items, count * item_bytes);
+}
+
+#define WRITE_TABLE(vec) \
+	put_table(&contents, (vec)->items, (vec)->count, vec_item_bytes(vec))
+
 void index_save(const struct index *index, const struct flow *flow,
 		uint64_t spacing)
 {
@@ -252,13 +270,6 @@ void index_save(const struct index *index, const struct flow *flow,
 
 	if (head.key) {
 		vec_extend(&contents, sizeof(head));
-#define WRITE_TABLE(vec)                                             \
-	({                                                           \
-		bytes_append(&contents, &(uint64_t){ (vec)->count }, \
-			     sizeof(uint64_t));                      \
-		bytes_append(&contents, (vec)->items,                \
-			     (vec)->count *vec_item_bytes(vec));     \
-	})
 		for_each_table(index, WRITE_TABLE);
 		head.digest = digest_bytes(contents.items + sizeof(head),
 					   contents.count - sizeof(head));

@@ -39,8 +39,6 @@ struct plain {
 	uint64_t absence;
 };
 
-#define PLAIN static inline __attribute__((always_inline))
-
 static void plain_show(struct flow *flow, const struct waiter *range)
 {
 	struct element element = {
@@ -55,13 +53,15 @@ static void plain_show(struct flow *flow, const struct waiter *range)
 }
 
 /* Before the observer is told anything at @range. */
-PLAIN void plain_reach(struct plain *plain, const struct waiter *range)
+static __always_inline void plain_reach(struct plain *plain,
+					const struct waiter *range)
 {
 	plain->flow->now = plain->now;
 	plain->flow->resolution = to_integer(range->resolution);
 }
 
-PLAIN void plain_spend(struct plain *plain, const struct waiter *range)
+static __always_inline void plain_spend(struct plain *plain,
+					const struct waiter *range)
 {
 	struct cost *own;
 	double blur;
@@ -86,7 +86,7 @@ PLAIN void plain_spend(struct plain *plain, const struct waiter *range)
 }
 
 /* What the nodes have been given must not be given to them again when the real call ends. */
-PLAIN void plain_settle(struct plain *plain)
+static __always_inline void plain_settle(struct plain *plain)
 {
 	const struct cost cost = { plain->instructions, plain->time,
 				   plain->blur };
@@ -140,7 +140,8 @@ static void plain_make_real(struct flow *flow, struct node *const *nodes,
 	}
 }
 
-PLAIN bool is_plain_callee(const struct plain *plain, const struct waiter *range)
+static __always_inline bool is_plain_callee(const struct plain *plain,
+					    const struct waiter *range)
 {
 	const struct symbol *function = range->function;
 
@@ -150,8 +151,9 @@ PLAIN bool is_plain_callee(const struct plain *plain, const struct waiter *range
 }
 
 /* A PLT stub that is bound to its target is part of the target's call. */
-PLAIN bool is_bound_stub(const struct plain *plain, const struct waiter *range,
-			 const struct waiter *end)
+static __always_inline bool is_bound_stub(const struct plain *plain,
+					  const struct waiter *range,
+					  const struct waiter *end)
 {
 	return range->function->role == ROLE_STUB && !range->function->is_root &&
 	       !range->function->image->awaits_use &&
@@ -185,9 +187,9 @@ static void plain_count(struct flow *flow, const struct waiter *range,
 }
 
 /* Returns the callee's first range, or NULL if nothing was done. */
-PLAIN const struct waiter *plain_call(struct plain *plain,
-				      const struct waiter *range,
-				      const struct waiter *end, bool by_jump)
+static __always_inline const struct waiter *
+plain_call(struct plain *plain, const struct waiter *range,
+	   const struct waiter *end, bool by_jump)
 {
 	const struct waiter *callee = range;
 	struct stack *stack = plain->stack;
@@ -259,7 +261,8 @@ static bool is_open_caller(const struct stack *stack, const struct lane *lane,
 	return caller->depth == depth;
 }
 
-PLAIN bool plain_return(struct plain *plain, const struct waiter *range)
+static __always_inline bool plain_return(struct plain *plain,
+					 const struct waiter *range)
 {
 	struct stack *stack = plain->stack;
 	const struct frame *top = stack_at(stack, stack->frames.count);
@@ -290,9 +293,9 @@ PLAIN bool plain_return(struct plain *plain, const struct waiter *range)
 }
 
 /* Returns the range that is now to be taken, or NULL. */
-PLAIN const struct waiter *plain_arrive(struct plain *plain,
-					const struct waiter *range,
-					const struct waiter *end)
+static __always_inline const struct waiter *
+plain_arrive(struct plain *plain, const struct waiter *range,
+	     const struct waiter *end)
 {
 	if (plain->branch == BRANCH_CALL)
 		return plain_call(plain, range, end, false);
@@ -331,8 +334,9 @@ static void plain_leave(struct flow *flow, const struct waiter *range)
 						   interior.bytes };
 }
 
-PLAIN size_t plain_take(struct flow *flow, struct paths *paths,
-			const struct waiter *first, const struct waiter *end)
+static __always_inline size_t plain_take(struct flow *flow, struct paths *paths,
+					 const struct waiter *first,
+					 const struct waiter *end)
 {
 	const struct thread *thread = &flow->self->thread;
 	const struct waiter *range, *next = first;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "debug.h"
-#include "runs.h"
+#include "pacer.h"
 
 bool runs_are_allowed(const struct flow *flow)
 {

@@ -51,7 +51,7 @@ struct index {
 	struct words described;
 };
 
-/* What time.c carries from one stretch to the next. */
+/* What the pacer carries from one stretch to the next. */
 struct carried {
 	struct pace pace;
 	uint64_t time;

@@ -4,7 +4,7 @@
 
 #include "subject.h"
 
-typedef void step_fn(int depth);
+typedef void (*step_t)(int depth);
 
 static unsigned int seed = 1;
 
@@ -14,34 +14,35 @@ static inline __attribute__((always_inline)) unsigned int choose(void)
 	return seed >> 16 & 3;
 }
 
-#define STEP(name, next)                             \
-	static SEPARATE void name(int depth)         \
-	{                                            \
-		if (depth)                           \
+/* clang-format off */
+#define STEP(name, next) \
+	static SEPARATE void name(int depth) \
+	{ \
+		if (depth) \
 			(next)[choose()](depth - 1); \
-		keep(depth);                         \
+		keep(depth); \
 	}
-#define LEVEL(name, next)   \
-	STEP(name##0, next) \
-	STEP(name##1, next) \
-	STEP(name##2, next) \
-	STEP(name##3, next) \
-	static step_fn *const name[4] = { name##0, name##1, name##2, name##3 };
+#define LEVEL(name, next) \
+	static void name##0(int depth), name##1(int depth), name##2(int depth), name##3(int depth); \
+	static const step_t name[4] = { name##0, name##1, name##2, name##3 }; \
+	STEP(name##0, next) STEP(name##1, next) STEP(name##2, next) STEP(name##3, next) \
+	extern int after_##name
+/* clang-format on */
 
-static step_fn *const nest[4];
+static const step_t nest[4];
 
-LEVEL(nest, nest)
-LEVEL(k, nest)
-LEVEL(j, k)
-LEVEL(i, j)
-LEVEL(h, i)
-LEVEL(g, h)
-LEVEL(f, g)
-LEVEL(e, f)
-LEVEL(d, e)
-LEVEL(c, d)
-LEVEL(b, c)
-LEVEL(a, b)
+LEVEL(nest, nest);
+LEVEL(k, nest);
+LEVEL(j, k);
+LEVEL(i, j);
+LEVEL(h, i);
+LEVEL(g, h);
+LEVEL(f, g);
+LEVEL(e, f);
+LEVEL(d, e);
+LEVEL(c, d);
+LEVEL(b, c);
+LEVEL(a, b);
 
 int main(int argc, char **argv)
 {
