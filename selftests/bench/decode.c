@@ -308,23 +308,32 @@ static void compare_threads(void)
 	       100 * threads / (apart + other));
 }
 
+/* Gives the trace its data in one piece, which the caller frees. */
+static uint8_t *load_trace(void)
+{
+	struct bytes bytes = {};
+
+	trace_read(&trace, 0, trace.bytes, vec_extend(&bytes, trace.bytes));
+	trace.data = bytes.items;
+	return bytes.items;
+}
+
 static void time_opencsd(const struct capture *capture,
 			 const struct streams *streams)
 {
 	uint64_t began, elapsed = 0;
-	struct bytes bytes;
+	uint8_t *data;
 
 	vec_for_each(stretch, &streams->stretches) {
 		if (!stretch_synced_bytes(stretch))
 			continue;
 		trace = stretch_trace(stretch, capture);
-		bytes = trace_load(&trace, 0);
-		trace.data = bytes.items;
+		data = load_trace();
 		view = (struct view){ trace.scope };
 		began = now_ns();
 		their_flow();
 		elapsed += now_ns() - began;
-		free(bytes.items);
+		free(data);
 	}
 	printf("%" PRIu64 " %.3f\n", counted, (double)elapsed / 1e9);
 }
@@ -349,7 +358,7 @@ int main(int argc, char **argv)
 		if (stretch->bytes > largest->bytes)
 			largest = stretch;
 	trace = stretch_trace(largest, capture);
-	trace.data = trace_load(&trace, 0).items;
+	load_trace();
 	view.scope = trace.scope;
 	vec_for_each(piece, &largest->stream->buffer->pieces)
 		bytes_append(&frames, piece->data, piece->bytes);
