@@ -176,7 +176,7 @@ static const struct symbol *function_at(struct etm4_decoder *decoder,
 static struct block *find_or_build(struct etm4_decoder *decoder,
 				   uint64_t address)
 {
-	uint32_t i, *slot = &decoder->table[address / A64_BYTES % TABLE_SLOTS];
+	uint32_t i, *slot = &decoder->table[etm4_slot(address)];
 	const struct symbol *function;
 	struct block *block;
 	struct place place;

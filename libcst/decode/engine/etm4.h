@@ -268,11 +268,18 @@ static inline uint64_t block_end_address(const struct block *block)
 	return block->address + (uint64_t)block->count * A64_BYTES;
 }
 
+/* The high bits keep apart the same code in many mappings, which are aligned alike. */
+static inline size_t etm4_slot(uint64_t address)
+{
+	return (address / A64_BYTES ^ address / A64_BYTES / TABLE_SLOTS) %
+	       TABLE_SLOTS;
+}
+
 /* NULL unless it is ready for use. */
 static inline struct block *etm4_cached_block(const struct etm4_decoder *decoder,
 					      uint64_t address)
 {
-	uint32_t i = decoder->table[address / A64_BYTES % TABLE_SLOTS];
+	uint32_t i = decoder->table[etm4_slot(address)];
 
 	for (; i; i = decoder->blocks[i].same_hash)
 		if (decoder->blocks[i].address == address &&
