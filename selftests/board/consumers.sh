@@ -12,10 +12,12 @@ perfetto=$("$top/selftests/vboard/setup" perfetto)
 cp "$top/build/optimised/bin/cst" program
 cp "$top/selftests/compat/2/trace.cst" input.cst
 subject requests requests -pthread -fno-ipa-icf -fno-ipa-cp -fno-ipa-sra
+subject hoisted hoisted
 
 check "recordings cause no violation" boot --cpus 2 hikey960 <<'END'
 cst record -o report.cst -- ./program report input.cst --threads 1 >/dev/null 2>&1
 cst record -o help.cst -- ./program help report >/dev/null 2>&1
+cst record -o hoisted.cst -- ./hoisted 30 >/dev/null
 cst record -o one.cst -- ./requests rehash 100 1000 2>/dev/null
 cst record -o two.cst -- ./requests sleep 200 150 2>/dev/null
 cst record -o many.cst -- ./requests rehash 60000 60000 2>/dev/null
@@ -67,6 +69,14 @@ coverage_adds_up()
 	exits 2 'take several inputs' "$cst" export one.cst two.cst --format html
 }
 check "coverage adds up captures and inlined copies" coverage_adds_up
+
+# Of the numbers up to 30, so many reach each line of say().
+hoisted_lines_count()
+{
+	"$cst" export hoisted.cst --format lcov --binary hoisted -o hoisted.info
+	same "$(sed -nE '/^SF:.*hoisted.c/,/^end/s/^DA:([89]|1[0-4]),//p' hoisted.info | xargs)" "30 2 28 4 24 8 16"
+}
+check "a statement that is marked ahead of its condition counts only when it runs" hoisted_lines_count
 
 own_instructions()
 {

@@ -16,6 +16,9 @@
 #include "output.h"
 #include "symbol-match.h"
 
+/* How far ahead of its branch a condition's mark is looked for. */
+#define MAX_HOIST_BYTES 256
+
 /* In the order in which those of one line are taken. */
 enum fact_type {
 	FACT_FUNCTION,
@@ -49,6 +52,15 @@ struct coverage {
 	size_t nr_hosts;
 	/* Whether what has no count in that function is known not to have run. */
 	bool is_whole;
+	/* The last statement that has a conditional branch next after its mark. */
+	struct line guard;
+	/* Marks that may have been hoisted above a guard. One that is replaced loses is_statement. */
+	struct {
+		struct line *items;
+		size_t count;
+		size_t room;
+	} doubtful;
+	const struct symbol *function;
 };
 
 static bool is_of_all_calls(const struct flow *flow,
@@ -87,10 +99,78 @@ static void add_fact(struct coverage *coverage, enum fact_type type,
 	vec_last(&coverage->facts)->order = coverage->facts.count;
 }
 
+static bool is_same_line(struct position a, struct position b)
+{
+	return a.line == b.line && a.file && b.file && !strcmp(a.file, b.file);
+}
+
+static bool is_branch(struct insn insn)
+{
+	return insn.type == INSN_DIRECT || insn.type == INSN_INDIRECT ||
+	       insn.type == INSN_RETURN;
+}
+
+static bool is_call(struct insn insn, const struct symbol *caller)
+{
+	return (is_branch(insn) && insn.links) ||
+	       (insn.type == INSN_DIRECT &&
+		insn.value - caller->address >= caller->bytes);
+}
+
+/* Whether the first branch after a statement's mark is that statement's own condition. */
+static bool is_guard(const struct coverage *coverage, const struct line *line)
+{
+	const struct symbol *function = coverage->function;
+	struct walk walk = { function->image, line->address, function->thumb };
+	uint64_t address;
+	struct insn insn;
+
+	do {
+		address = walk.address;
+		insn = walk_next(&walk);
+	} while (!is_branch(insn) && address - line->address < MAX_HOIST_BYTES);
+	return insn.conditional &&
+	       is_same_line(line->at, debug_line(coverage->tally->capture,
+						 walk.image, address, NULL));
+}
+
+/*
+ * A compiler that computes several conditions at once marks all their statements at one address,
+ * ahead of the first condition's branch. The later ones would then count even when that branch
+ * skips them. Their own branches and calls cannot run ahead, so those count instead.
+ */
 static void add_line(const struct line *line, void *context)
 {
-	if (line->is_statement)
-		add_fact(context, FACT_LINE, line->at, line->address, NULL);
+	struct coverage *coverage = context;
+	const struct line *guard = &coverage->guard;
+
+	if (!line->is_statement)
+		return;
+	if (guard->at.file && line->address == guard->address &&
+	    line->at.file == guard->at.file && line->at.line > guard->at.line) {
+		*vec_push(&coverage->doubtful) = *line;
+		return;
+	}
+	if (is_guard(coverage, line))
+		coverage->guard = *line;
+	add_fact(coverage, FACT_LINE, line->at, line->address, NULL);
+}
+
+static void add_branch(struct coverage *coverage, struct insn insn,
+		       uint64_t address)
+{
+	struct position at = debug_line(coverage->tally->capture,
+					coverage->function->image, address,
+					NULL);
+
+	if (insn.conditional)
+		add_fact(coverage, FACT_BRANCH, at, address, NULL);
+	vec_for_each(mark, &coverage->doubtful) {
+		if (!is_same_line(mark->at, at))
+			continue;
+		mark->is_statement = false;
+		add_fact(coverage, FACT_LINE, at, address, NULL);
+	}
 }
 
 static void add_copy(const struct inlined *inlined, uint64_t entry,
@@ -111,10 +191,14 @@ static void add_function(struct coverage *coverage,
 	const struct capture *capture = coverage->tally->capture;
 	const struct export_job *export = coverage->export;
 	uint64_t address;
+	struct insn insn;
 
 	if (!origin_of(capture, function)->unit)
 		return;
 	coverage->nr_hosts++;
+	coverage->function = function;
+	coverage->guard = (struct line){};
+	coverage->doubtful.count = 0;
 	coverage->is_whole = export_is_whole(&export->flow) &&
 			     !export->others_are_partial &&
 			     is_of_all_calls(&export->flow, function);
@@ -129,11 +213,14 @@ static void add_function(struct coverage *coverage,
 	while (walk.address - function->address < function->bytes &&
 	       image_segment_at(walk.image, walk.address)) {
 		address = walk.address;
-		if (walk_next(&walk).conditional)
-			add_fact(coverage, FACT_BRANCH,
-				 debug_line(capture, walk.image, address, NULL),
-				 address, NULL);
+		insn = walk_next(&walk);
+		if (insn.conditional || is_call(insn, function))
+			add_branch(coverage, insn, address);
 	}
+	vec_for_each(mark, &coverage->doubtful)
+		if (mark->is_statement)
+			add_fact(coverage, FACT_LINE, mark->at, mark->address,
+				 NULL);
 }
 
 /* A compiler's clone counts as the function that it was made of. */
@@ -331,5 +418,6 @@ int export_lcov(struct export_job *export)
 		ret = write_coverage(export, &coverage);
 	tally_release(&tally);
 	free(coverage.facts.items);
+	free(coverage.doubtful.items);
 	return ret;
 }
