@@ -248,7 +248,7 @@ static int explain_empty(const struct bus_input *input)
 	if (first->info.measure != CST_MEASURE_TRANSACTIONS)
 		return fail("%s holds no window: it ended before the first did, or no trigger came",
 			    input->path);
-	note("no transaction passed the filters");
+	note("no transaction passed the filters; a --range takes the probe's addresses, in which a K3 chip's DDR begins at 0x800000000");
 	return 0;
 }
 

@@ -331,7 +331,7 @@ int ti_csv_open(struct bus_input *input)
 
 	input->kind = find_headings(input);
 	if (!input->kind)
-		return fail("%s is text, but no row has the headings of TI's CSV: Time, Domain, Class and Data; or Global Timestamp, Master Name and Total Bytes or Total Wait",
+		return fail("%s is neither a capture nor a dump, and no row has the headings of TI's CSV: Time, Domain, Class and Data; or Global Timestamp, Master Name and Total Bytes or Total Wait",
 			    input->path);
 	if (input->kind == CST_KIND_CPT1_TRACER &&
 	    (!hints->board || (!hints->window_cycles && !hints->window_us))) {

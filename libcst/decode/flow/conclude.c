@@ -138,6 +138,7 @@ static void note_causes(const struct capture *capture)
 int flow_conclude(const struct flow *flow, bool need_code)
 {
 	const struct capture *capture = flow->capture;
+	const struct selection *selection = flow->selection;
 	bool usable = false, owned = false, ran = false;
 
 	vec_for_each(item, &flow->streams.all) {
@@ -158,7 +159,12 @@ int flow_conclude(const struct flow *flow, bool need_code)
 		return 0;
 
 	note_causes(capture);
-	if (ran && selection_is_partial(flow->selection))
+	if (ran && selection->functions.count == 1 && !selection->cpus.count &&
+	    !selection->id && !selection->from && !selection->to &&
+	    !selection->call)
+		return fail("%s has no call of %s", capture->path,
+			    selection->functions.items[0]);
+	if (ran && selection_is_partial(selection))
 		return fail("%s: nothing in it is of the selected CPUs, process, time and function",
 			    capture->path);
 	if (!owned && flow->streams.all.count)

@@ -27,7 +27,7 @@ class Callers:
             callers = callers._above
 
     def __repr__(self) -> str:
-        return " < ".join(self)
+        return " < ".join(self) or "(none)"
 
 
 class Call(NamedTuple):

@@ -21,6 +21,10 @@ static void print_remarks(const struct cst_component_desc *comp,
 		printf("  [%u bytes]", comp->buffer_bytes);
 	if (kind_is(comp->kind, ROLE_UNSUPPORTED))
 		printf("  [cst cannot drive %s]", compatible ?: "it");
+	else if (comp->status & CST_STATUS_FAILED &&
+		 (comp->kind == CST_KIND_TSGEN || comp->kind == CST_KIND_TI_GTC))
+		/* The doctor says nothing of it while another counter works. */
+		printf("  [failed; cst takes a counter that works]");
 	else if (comp->status & CST_STATUS_FAILED)
 		printf("  [failed; see \"cst doctor\"]");
 	else if (in_force && !(comp->status & CST_STATUS_VERIFIED))
