@@ -14,8 +14,8 @@ $(DOC)/source/%.h.rst: %.h Documentation/header.awk
 
 .PHONY: doc
 doc: $(HEADER_PAGES) $(COMMANDS:%=$(BUILD)/help/%.txt)
-	rm -f $(DOC)/source/*.rst
-	cp -r Documentation/*.rst Documentation/*.png Documentation/examples/* \
-		libcst/examples/* $(BUILD)/help $(DOC)/source
+	rm -f $(DOC)/source/*.rst $(DOC)/source/contributing/*
+	cp -r Documentation/*.rst Documentation/*.png Documentation/contributing \
+		Documentation/examples/* libcst/examples/* $(BUILD)/help $(DOC)/source
 	sphinx-build -q -W --keep-going -E -C -D project=cst -D release=$(VERSION_OF_CST) \
 		-D highlight_language=none -D html_show_copyright=0 $(DOC)/source $(DOC)/html

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Record one region of this program, and print its calls. Build it with
- * "pkg-config --cflags --libs libcst-record libcst-decode". A topology must be in force.
+ * "pkg-config --cflags --libs libcst-record libcst-decode". A topology must be applied.
  */
 #include <cst_decode.h>
 #include <cst_record.h>

@@ -19,15 +19,14 @@ read -r whole memory <"$work/used"
 echo "$(($(stat -c %s "$capture") / 1000000)) MB: a report takes $whole s and $((memory / 1024)) MiB"
 read -r name calls < <(jq -r '.functions[0] | "\(.name) \(.calls)"' "$work/report")
 
-# part COMMAND...: with no index, as the first command, and then.
+# part COMMAND...: as the first command, which makes the index, and then.
 part()
 {
-	local plain first
+	local first
 
-	plain=$(CST_CHECKPOINT_BYTES=0 rounds=1 seconds "$cst" "$@" "$capture")
 	rm -rf "$XDG_CACHE_HOME"
 	first=$(rounds=1 seconds "$cst" "$@" "$capture")
-	echo "$*: $plain s with no index, $first s to make one, then $(seconds "$cst" "$@" "$capture") s"
+	echo "$*: $first s to make the index, then $(seconds "$cst" "$@" "$capture") s"
 }
 part crash
 part decode --last 50

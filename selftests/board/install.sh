@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Installing from a clone and from Debian's packages, and using that without the clone.
 # Tier: check-all
-# shellcheck source=selftests/board/lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=selftests/board/manual-lib.sh
+. "$(dirname "$0")/manual-lib.sh"
 
 setup=$top/selftests/vboard/setup
 headers=$("$setup" headers 6.12)
@@ -30,14 +30,39 @@ install_from_clone()
 	clone
 	"${make[@]}" install CFLAGS= DESTDIR="$work/make-host" PREFIX=/usr
 	"${cross[@]}" "${make[@]}" install BUILD=build/arm CFLAGS= DESTDIR="$work/make-arm" PREFIX=/usr
-	"${cross[@]}" "${make[@]}" kselftest-install BUILD=build/arm CFLAGS= INSTALL_PATH="$work/kselftest"
 	# As Yocto calls it.
 	"${make[@]}" modules_install ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- \
 		KERNEL_SRC="$headers" O="$headers" DEPMOD=true MODLIB="$work/make-arm/lib/modules/$release"
 	"${cross[@]}" "${make[@]}" install BUILD=build/small RECORD_ONLY=1 STATIC=1 CFLAGS=-Os LDFLAGS=-s \
 		DESTDIR="$work/small" PREFIX=/usr
 }
-check "make install, modules_install and kselftest-install" install_from_clone
+check "make install and modules_install" install_from_clone
+
+# The pages build the command for this machine, and the module for the board.
+export DEB_BUILD_OPTIONS='noopt noautodbgsym parallel=1'
+tree=clone
+# shellcheck disable=SC2016 # The guest expands it.
+before='PATH=/share/make-arm/usr/bin:$PATH
+	cp $(find make-arm -name "cst.ko*") /lib/modules/$(uname -r) && depmod'
+ln -s clone/{build,kselftest} .
+building_page_works()
+{
+	export CC=gcc AR=ar CFLAGS='' ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- KERNEL_SRC=$headers
+	page_works "$top/$1"
+}
+aarch64-linux-gnu-gcc -g -o lookups "$top/Documentation/examples/lookups.c"
+check README.md building_page_works README.md
+check install.rst building_page_works Documentation/install.rst
+
+collection_reports()
+{
+	"${cross[@]}" "${make[@]}" kselftests BUILD=build/arm CFLAGS=
+	BUILD=build/arm page_works "$top/Documentation/kselftests.rst"
+	has 1.out '^[1-9][0-9]+ tests passed .* 0 programs failed'
+	tar -xOf cst-report.tar.gz cst-report/doctor.json | jq -e .topology
+	tar -xOf cst-report.tar.gz cst-report/kselftest.txt | has /dev/stdin '^PASSED ring_test'
+}
+check "the kselftest collection runs with one command, and ends in a report" collection_reports
 
 # unpack DIRECTORY
 unpack()
@@ -49,12 +74,9 @@ unpack()
 	done
 }
 
-# This machine's dpkg knows nothing of the sysroot's libraries.
+# install.rst has built this machine's. Its dpkg knows nothing of the sysroot's libraries.
 install_from_packages()
 {
-	export DEB_BUILD_OPTIONS='noopt noautodbgsym parallel=1'
-
-	"${make[@]}" deb
 	dpkg-deb -f clone/build/deb/cst_*.deb Depends | has /dev/stdin libopencsd
 	same "$(dpkg-deb -f clone/build/deb/cst_*.deb Version)" "$("$cst" --version | cut -c 5-)"
 	unpack deb-host
@@ -63,7 +85,7 @@ install_from_packages()
 	unpack deb-arm
 } >&2
 check "make deb, for this machine and for Arm" install_from_packages
-rm -rf clone origin
+rm -rf clone origin build kselftest
 
 # This only builds the module, in a tree of its own.
 dkms_builds()
@@ -139,8 +161,6 @@ insmod "$(find make-arm -name 'cst.ko*')"
 try small small/usr/bin/cst record -o small.cst --function leaf -- ./program
 try strict small/usr/bin/cst record -o strict.cst --strict -- ./program
 try decode small/usr/bin/cst decode small.cst
-PATH=/share/make-arm/usr/bin:$PATH
-try collection kselftest/test-this-board
 END
 
 records()
@@ -161,17 +181,6 @@ is_small()
 	ended decode 2 'only records'
 }
 check "which is static, under 2 MB, and says what it cannot do" is_small
-
-collection_reports()
-{
-	tail collection.out
-	ended collection 0
-	has collection.out '^[1-9][0-9]+ tests passed .* 0 programs failed'
-	tar -xOf cst-report.tar.gz cst-report/doctor.json | jq -e .topology
-	tar -xOf cst-report.tar.gz cst-report/kselftest.txt | has /dev/stdin '^PASSED ring_test'
-	kselftest/run_kselftest.sh --list | has /dev/stdin '^cst:ring_test$'
-}
-check "the kselftest collection runs with one command, and ends in a report" collection_reports
 
 man_pages()
 {

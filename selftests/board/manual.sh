@@ -1,12 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# The manual builds, and the commands on its pages for tasks work.
-#
-# A command follows "board# " or "host$ ". The lines under it must be in its output, but
-# for their numbers and spaces. ".. Tested with:" gives the options of the virtual board.
+# The manual builds, and the commands on its pages work.
 # Tier: check-all
-# shellcheck source=selftests/board/lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=selftests/board/manual-lib.sh
+. "$(dirname "$0")/manual-lib.sh"
 
 check "Sphinx has no warning" make -s -C "$top" doc
 
@@ -21,7 +18,15 @@ has_all_names()
 }
 check "the reference has each ioctl and function" has_all_names
 
-# What the pages take for granted: an SDK with libcst, and dumps from elsewhere.
+# Only a command with a prompt is run.
+all_have_prompts()
+{
+	same "$(grep -E '^    +(cst|make|apt|insmod|selftests/\S+) [-a-z]+( -|$| \S+\.\w)' \
+		"$top"/README.md "$top"/Documentation/*.rst)" ""
+}
+check "each command has a prompt" all_have_prompts
+
+# What the pages take for granted: an SDK with libcst, the examples, and dumps from elsewhere.
 prepare()
 {
 	local name
@@ -41,8 +46,15 @@ prepare()
 			Libs: -L$work/sdk/lib -l$name -lcst -Wl,--allow-shlib-undefined,-rpath,/share/sdk/lib
 		END
 	done
-	cp "$samples/coresight/cortexm-itm-raw/trace.bin" swo.bin
 	bus_dump
+	for name in primes lookups server; do
+		aarch64-linux-gnu-gcc -g -o $name $name.c
+	done
+	cp "$top/build/guest/root/usr/lib/cst/markers" .
+	mkdir -p selftests/vboard
+	printf '#!/bin/sh\nexec env -u CC "%s" "$@"\n' "$top/selftests/vboard/run" >selftests/vboard/run
+	chmod +x selftests/vboard/run
+	cp "$samples/coresight/cortexm-itm-raw/trace.bin" swo.bin
 }
 
 # The C6678 has the 66AK2H's tracers, with TI's ETB and STP 1.0.
@@ -58,73 +70,19 @@ bus_dump()
 	rm -f c6678*.dcm
 }
 
-# Writes N.sh and N.shown for each command, and prints "N PLACE" lines.
-split_page()
-{
-	awk '!/^    / { count += shown; shown = 0 }
-		continued { print >(count ".sh"); continued = /\\$/; next }
-		/^    (board#|host\$) / {
-			count += shown
-			shown = 1
-			print count + 0, substr($1, 1, length($1) - 1)
-			sub(/^ *[a-z]*. /, "")
-			print >(count + 0 ".sh")
-			printf "" >(count + 0 ".shown")
-			continued = /\\$/
-			next
-		}
-		shown && $1 != "..." { print >(count + 0 ".shown") }' "$1"
-}
-
-blur()
-{
-	sed -E 's/0x[0-9a-f]+/N/g; s/\b[0-9a-f]*[0-9][0-9a-f.]*/N/g; s/\s+/ /g; s/^ | $//g' "$@"
-}
-
-run_on_board()
-{
-	local options
-
-	((${#pending[@]})) || return 0
-	read -r -a options < <(sed -n 's/^\.\. Tested with: //p' "$1")
-	{
-		[[ ${options[0]} != --bare ]] || echo coresight-modprobe
-		printf 'try %s\n' "${pending[@]}"
-	} | boot "${options[@]}"
-	pending=()
-}
-
-page_works()
-{
-	local number place signal pending=()
-
-	rm -f [0-9]*.*
-	split_page "$1" >commands
-	while read -r -u 3 number place; do
-		if [[ $place == board ]]; then
-			pending+=("$number sh -e $number.sh")
-			continue
-		fi
-		run_on_board "$1"
-		PATH=$work/bin:$PATH PKG_CONFIG_PATH=$work/sdk CC=aarch64-linux-gnu-gcc \
-			PYTHONPATH=$top/build/python \
-			bash -e "$number.sh" >"$number.out" 2>"$number.err" && echo 0 >"$number.status"
-	done 3<commands
-	run_on_board "$1"
-	[[ -s commands ]]
-	while read -r number _; do
-		signal=$(sed -nE 's/ *cst: .* was killed by signal ([0-9]+).*/\1/p' "$number.shown")
-		rm -f "$number.failed"
-		if [[ $(cat "$number.status") != $((signal ? 128 + signal : 0)) ]] ||
-			blur "$number.shown" | grep -vxFf <(blur "$number".{out,err}); then
-			cat "$number".{sh,err,out}
-			false
-		fi
-	done <commands
-}
-
 need_samples
 check "the pages have what they need" prepare
-for page in "$top"/Documentation/task-*.rst; do
+for page in "$top"/Documentation/*.rst; do
+	grep -qE '^    (board#|host\$|[#$]) ' "$page" || continue
+	left_busy=
+	# shellcheck disable=SC2016 # The guest expands it.
+	case ${page##*/} in
+	install.rst | kselftests.rst) continue ;; # They build cst, so install.sh runs them.
+	task-dump.rst) before=coresight-modprobe ;;
+	security.rst) before='cp /usr/bin/cst /tmp; PATH=/tmp:$PATH:/sysroot/usr/sbin' ;;
+	# Nothing tells the next kernel that cst had started these.
+	long-recordings.rst) before='' left_busy=$'top-funnel\ntimestamps' ;;
+	*) before= ;;
+	esac
 	check "${page##*/}" page_works "$page"
 done
