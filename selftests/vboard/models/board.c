@@ -16,6 +16,7 @@ struct board board = {
 		.link_rate = 1600,
 		.dirty_bytes = 0x10000,
 		.niden = 1,
+		.dbgen = 1,
 		.power_down = 1,
 		.layout_seed = 1,
 		.log_windows = 1,

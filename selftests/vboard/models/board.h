@@ -203,7 +203,7 @@ struct settings {
 	unsigned int count_branches, count_instructions;
 	unsigned int zero_context_ids, zero_timestamps;
 	unsigned int instruction_ns, access_ns, link_rate, dirty_bytes;
-	unsigned int lazy_sync, hasty_flush, niden;
+	unsigned int lazy_sync, hasty_flush, niden, dbgen;
 	unsigned int power_down, honor_pu, gate_resets;
 	unsigned int reboots, debug_reset;
 

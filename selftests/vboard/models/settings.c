@@ -58,6 +58,7 @@ static const struct number board_numbers[] = {
 	{ "hasty-flush", SETTING(hasty_flush), 1 },
 	{ "lazy-sync", SETTING(lazy_sync), 1 },
 	{ "niden", SETTING(niden), 1 },
+	{ "dbgen", SETTING(dbgen), 1 },
 	{ "power-down", SETTING(power_down), 1 },
 	{ "honor-pu", SETTING(honor_pu), 1 },
 	{ "gate-resets", SETTING(gate_resets), 1 },

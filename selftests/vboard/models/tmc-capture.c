@@ -23,6 +23,8 @@ static const char *dma_fault(const struct tmc *tmc, u64 address, size_t bytes,
 {
 	if (tmc->abandoned && write)
 		return "is in an earlier kernel's buffer";
+	if (!board.settings.dbgen)
+		return "needs invasive debug, which AUTHSTATUS does not allow";
 	if (!(tmc->axictl & AXICTL_NON_SECURE))
 		return "is secure, which AUTHSTATUS does not allow";
 	return cache_is_ram(address, bytes) ? NULL : "is outside RAM";

@@ -42,8 +42,8 @@
 #define DEVID_ETR	     0x1840
 #define DEVID_ETF	     0x0080
 #define DEVID_MEMWIDTH_SHIFT 8
-/* Invasive debug is allowed in the non-secure state only. */
-#define AUTHSTATUS_ETR 0x23
+/* Invasive debug is allowed in the non-secure state only, and there if DBGEN is high. */
+#define AUTHSTATUS_ETR 0x22
 
 static void tmc_describe(struct component *c, int node)
 {
@@ -155,7 +155,8 @@ static u32 read_register(struct tmc *tmc, u32 offset)
 	case PSCR:
 		return tmc->pscr;
 	case AUTHSTATUS:
-		return tmc_is_etr(tmc) ? AUTHSTATUS_ETR : 0;
+		return tmc_is_etr(tmc) ? AUTHSTATUS_ETR | board.settings.dbgen :
+					 0;
 	case DEVID:
 		return device_id(tmc);
 	default:

@@ -91,6 +91,8 @@ check "a kernel panic fails the run" fails_with 'Kernel panic' \
 	testchip -- sh -c 'echo c >/proc/sysrq-trigger'
 check "a hang fails the run" fails_with 'no end after 1 s' \
 	--timeout 1 testchip -- sleep 100
+check "and shows where the tasks are" fails_with 'task:sleep ' \
+	--timeout 15 testchip -- sleep 100
 check "Linux 6.1, without device-tree nodes" old_kernel_without_nodes
 check "an access without a runtime-PM reference" gated_access
 check "Linux takes a fragment of device tree" fragment
