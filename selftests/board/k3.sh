@@ -32,6 +32,9 @@ vboardctl set log-transactions=0 log-windows=0
 vboardctl mark rest
 try frames cst record -o frames.cst --probe ddr --access write -- frames
 [ $board = am65x ] && return
+! thorough || try display cst record -o display.cst --probe ddr --access write -- \
+	sh -c "vboardctl steady $probe count=300000 every=1000 bytecount=640 dir=write; exec frames"
+vboardctl wait
 try counters cst bus record -o counters.cst --probe ddr,DDRSS0 --access write -- \
 	sh -c "vboardctl steady $probe count=20000 every=500 stride=64 dir=write; vboardctl wait"
 try unfiltered cst bus record --probe DDRSS0 --initiator 0 -- true
@@ -90,14 +93,14 @@ transactions_are_logged()
 
 bytes_of()
 {
-	figure ".functions[] | select(.name == \"$1\") | .$2" report frames.cst
+	figure ".functions[] | select(.name == \"$1\") | .$2" report "${3:-frames}.cst"
 }
 
 # It fills a frame of 4 MiB four times, and the kernel clears that once. The model has no
 # caches, so the kernel's work on each page fault reaches the bus too.
 bytes_have_their_function()
 {
-	local filled
+	local filled all
 
 	ended frames 0
 	filled=$(bytes_of fill_frame own_bus_bytes)
@@ -105,9 +108,18 @@ bytes_have_their_function()
 	(($(bytes_of mix own_bus_bytes) + $(bytes_of checksum own_bus_bytes) < filled / 4))
 	(($(bytes_of main bus_bytes) >= filled))
 	"$plain_cst" report frames.cst | has /dev/stdin 'windows of 40[0-9] us'
-	# The windows that a function touches have all of its bytes, and are not all there are.
-	same "$(figure "[.probes[].bytes] | add > 12582912 and add < $filled" \
+	# The windows that a function touches have all of its bytes, and lack the first fill's.
+	all=$(figure '[.probes[].bytes] | add' bus report frames.cst)
+	same "$(figure "[.probes[].bytes] | add > 12582912 and add < $all - 8388608" \
 		bus report frames.cst --function make_frame)" true
+}
+
+# Another initiator writes 640 MB/s throughout, which is 8 MB in the time that mix() takes.
+steady_bytes_have_none()
+{
+	ended display 0
+	(($(bytes_of mix own_bus_bytes display) < 6 << 20))
+	(($(bytes_of fill_frame own_bus_bytes display) > 20 << 20))
 }
 
 second_witness()
@@ -131,6 +143,7 @@ while read -r -u 3 board probe direction; do
 	check "$board: the bytes are under the function that wrote them" bytes_have_their_function
 	[[ $board == am65x ]] || check "$board: the DDR controller is a second witness" second_witness
 	thorough || break
+	[[ $board == am65x ]] || check "$board: and not those of a steady initiator" steady_bytes_have_none
 done 3<<-'END'
 	j721e EMIF0_INITIATOR opcode
 	am65x EMIF0_INITIATOR opcode

@@ -6,7 +6,8 @@
  * burst. So each function gets a rate, in bytes a nanosecond, and a window is divided by
  * rate times time. The rates are those that explain all the windows best, found by
  * Richardson and Lucy's iteration. A function's time in the kernel has a rate of its own, and
- * so have the recorder and the time in which neither ran.
+ * so have the recorder and the time in which neither ran. What flows whether or not the
+ * program runs, such as a display's reads, is taken off first.
  */
 #include <math.h>
 
@@ -16,6 +17,8 @@
 #define LEAST_ROUNDS 20
 /* The rounds times the stays; about a second. */
 #define MOST_STEPS 100000000
+/* Fewer windows do not show what is steady. */
+#define LEAST_WINDOWS 10
 
 enum {
 	RATE_RECORDER,
@@ -33,6 +36,7 @@ struct fit {
 	struct traffic *traffic;
 	struct rate *rates;
 	size_t nr_rates;
+	double steady_rate;
 	/* By window: its bytes, over what the rates would make of it. */
 	double *scales;
 };
@@ -48,6 +52,35 @@ static double time_of_others(const struct traffic_window *window)
 {
 	return fmax((double)(window->to - window->from) - window->held -
 			    window->ran,
+		    0);
+}
+
+static int compare_rates(const void *a, const void *b)
+{
+	return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+/* A tenth of the windows in which the program @ran, or did not, are below this rate. */
+static double low_rate(const struct traffic *traffic, bool ran)
+{
+	DECLARE_VEC(double) rates = {};
+	double low;
+
+	vec_for_each(window, &traffic->windows)
+		if ((window->ran > 0) == ran && window->to > window->from)
+			*vec_push(&rates) = window->bytes /
+					    (double)(window->to - window->from);
+	vec_sort(&rates, compare_rates);
+	low = rates.count < LEAST_WINDOWS ? 0 : rates.items[rates.count / 10];
+	release(rates.items);
+	return low;
+}
+
+static double unsteady_bytes(const struct fit *fit,
+			     const struct traffic_window *window)
+{
+	return fmax(window->bytes - fit->steady_rate *
+					    (double)(window->to - window->from),
 		    0);
 }
 
@@ -77,7 +110,7 @@ static void find_scales(struct fit *fit)
 	scale = fit->scales;
 	vec_for_each(window, &traffic->windows) {
 		*scale = window->ran > 0 && *scale > 0 ?
-				 window->bytes / *scale :
+				 unsteady_bytes(fit, window) / *scale :
 				 0;
 		scale++;
 	}
@@ -174,6 +207,8 @@ void traffic_share_out(struct traffic *traffic, struct profile *profile,
 	fit.rates = owned(calloc(fit.nr_rates, sizeof(*fit.rates)));
 	fit.scales =
 		owned(calloc(traffic->windows.count + 1, sizeof(*fit.scales)));
+	fit.steady_rate =
+		fmin(low_rate(traffic, false), low_rate(traffic, true));
 	find_rates(&fit);
 	vec_for_each(stay, &traffic->stays)
 		stay->node->bus.own +=
@@ -188,7 +223,7 @@ void traffic_share_out(struct traffic *traffic, struct profile *profile,
 	traffic->recorder_bytes = fit.rates[RATE_RECORDER].bytes;
 	vec_for_each(window, &traffic->windows)
 		if (window->ran <= 0 && window->held > time_of_others(window))
-			traffic->recorder_bytes += window->bytes;
+			traffic->recorder_bytes += unsteady_bytes(&fit, window);
 	traffic->other_bytes = fmax(traffic->bytes - traffic->program_bytes -
 					    traffic->recorder_bytes,
 				    0);

@@ -314,7 +314,7 @@ static void print_traffic(const struct report *report)
 	const struct traffic *traffic = &report->traffic;
 	char texts[4][TIME_TEXT_BYTES];
 
-	printf("The bus had %s of %s: %s while these functions ran, %s of cst's own, and %s at other times.\n",
+	printf("The bus had %s of %s: %s for these functions, %s of cst's own, and %s that was steady or at other times.\n",
 	       bytes_text(traffic->bytes, false, texts[0]), traffic->subject,
 	       bytes_text(traffic->program_bytes, false, texts[1]),
 	       bytes_text(traffic->recorder_bytes, false, texts[2]),
