@@ -102,3 +102,14 @@ lockdown()
 	ended kernel 1 'lock'
 }
 check "lockdown refuses raw access, and then trace of the kernel" lockdown
+thorough || exit 0
+
+check "the module that spoils a page table builds" build_module stale-table 6.12
+check "a page table that is gone causes no oops" boot --cpus 1 hikey960 <<'END'
+cst topology apply
+insmod stale-table.ko
+export CST_NO_CODE_AT=$(cat /sys/module/stale_table/parameters/address)
+try stale session_test -t kernel_code_but_no_data
+rmmod stale-table
+END
+check "and holds no code" has stale.out '^ok 1 [^#]*$'

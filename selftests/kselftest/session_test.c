@@ -202,6 +202,12 @@ TEST_F(cst, kernel_code_but_no_data)
 	ASSERT_DONE(call(self->session.fd, CST_IOC_READ_TEXT, &text));
 	EXPECT_EQ(0, text.bytes);
 
+	/* The virtual board's tests give an address whose page table is gone. */
+	text.address = strtoull(getenv("CST_NO_CODE_AT") ?: "-4096", NULL, 0);
+	text.bytes = sizeof(words);
+	ASSERT_DONE(call(self->session.fd, CST_IOC_READ_TEXT, &text));
+	EXPECT_EQ(0, text.bytes);
+
 	text.address = (uintptr_t)spin;
 	text.bytes = sizeof(words);
 	ASSERT_DONE(call(self->session.fd, CST_IOC_READ_TEXT, &text));
