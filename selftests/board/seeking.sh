@@ -20,7 +20,7 @@ take threads -- ./requests threads 3000 9999
 take confined --function handle -- ./requests sleep 1000 732
 take crash -- sh -c 'cases long 300; ./crashes pointer; cases long 300'
 take leaps -- sh -c 'for case in tail chain jump fibers signal; do ./leaps $case; done'
-take paths --buffer 1M -- ./paths
+! thorough || take paths --buffer 1M -- ./paths
 take plain-paths --buffer 1M -- ./plain-paths
 vboardctl set link-rate=108
 take overflow --no-stall -- cases stalling 30000
@@ -67,7 +67,7 @@ tails_agree()
 	done
 }
 
-for name in threads confined crash leaps overflow; do
+for name in threads confined crash $(thoroughly echo leaps overflow); do
 	rm -rf cache
 	check "$name: a span of time" spans_agree $name
 	check "$name: the end" tails_agree $name
@@ -98,7 +98,7 @@ inlined_call_agrees()
 		agree decode --instructions paths.cst --function choose --call $call
 	done
 }
-check "one call of an inlined function" inlined_call_agrees
+thoroughly check "one call of an inlined function" inlined_call_agrees
 
 index_file()
 {
@@ -169,7 +169,7 @@ merging_keeps_functions_exact()
 		"\(.name) \(.instructions) \(.total_instructions)"' report "$1.cst" | sort | diff wanted -
 }
 check "merged paths leave the functions exact" merging_keeps_functions_exact plain-paths
-check "also with inlined functions among them" merging_keeps_functions_exact paths
+thoroughly check "also with inlined functions among them" merging_keeps_functions_exact paths
 
 # Below 40 MiB, the program cannot even be loaded.
 memory_runs_out_cleanly()

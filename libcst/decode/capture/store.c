@@ -6,7 +6,6 @@ DEFINE_DROP(cst_deformatter_free)
 #define PORTION_BYTES (128 << 10)
 /* A port's frame can be left over from the portion before. */
 #define SLACK_BYTES 16
-#define NR_CACHED   64
 
 struct portion {
 	const struct piece *piece;
@@ -45,8 +44,7 @@ struct store {
 	int only_id;
 	DECLARE_VEC(struct portion) portions;
 	struct stakes streams[NR_TRACE_IDS];
-	struct cached *cache[NR_CACHED];
-	size_t touched_bytes;
+	struct store_cache cache;
 };
 
 static void count(unsigned int trace_id, const uint8_t *data, size_t bytes,
@@ -82,6 +80,14 @@ struct store *store_new(const struct capture *capture,
 	return store;
 }
 
+void store_cache_release(struct store_cache *cache)
+{
+	size_t i;
+
+	for (i = 0; i < NR_CACHED_PORTIONS; i++)
+		release(cache->slots[i]);
+}
+
 void store_free(struct store *store)
 {
 	size_t i;
@@ -90,19 +96,19 @@ void store_free(struct store *store)
 		release_by(cst_deformatter_free, portion->frames);
 	for (i = 0; i < NR_TRACE_IDS; i++)
 		release(store->streams[i].items);
-	for (i = 0; i < NR_CACHED; i++)
-		release(store->cache[i]);
+	store_cache_release(&store->cache);
 	release_by(cst_deformatter_free, store->frames);
 	release(store->portions.items);
 	release(store);
 }
 
-static void touch(struct store *store, size_t bytes)
+static void touch(const struct store *store, struct store_cache *cache,
+		  size_t bytes)
 {
-	store->touched_bytes += bytes;
-	if (store->touched_bytes < FORGET_BYTES)
+	cache->touched_bytes += bytes;
+	if (cache->touched_bytes < FORGET_BYTES)
 		return;
-	store->touched_bytes = 0;
+	cache->touched_bytes = 0;
 	vec_for_each(file, &store->capture->files)
 		forget_pages(file);
 }
@@ -141,7 +147,7 @@ void store_add(struct store *store, const struct piece *piece, bool afresh)
 					     bytes);
 		else if (store->only_id >= 0)
 			count(store->only_id, piece->data + at, bytes, store);
-		touch(store, bytes);
+		touch(store, &store->cache, bytes);
 	}
 }
 
@@ -172,7 +178,7 @@ static void put(unsigned int trace_id, const uint8_t *data, size_t bytes,
 	cached->at[trace_id] += bytes;
 }
 
-static void fill(struct store *store, struct cached *cached)
+static void fill(const struct store *store, struct cached *cached)
 {
 	const struct portion *portion = cached->portion;
 	struct cst_deformatter *frames =
@@ -191,12 +197,12 @@ static void fill(struct store *store, struct cached *cached)
 			put(store->only_id, piece->data + at, bytes, cached);
 	}
 	release_by(cst_deformatter_free, frames);
-	touch(store, portion->bytes);
 }
 
-static const struct cached *load(struct store *store, size_t portion)
+static const struct cached *load(const struct store *store,
+				 struct store_cache *cache, size_t portion)
 {
-	struct cached **slot = &store->cache[portion % NR_CACHED];
+	struct cached **slot = &cache->slots[portion % NR_CACHED_PORTIONS];
 	uint32_t id, at[NR_TRACE_IDS], total = 0;
 
 	*slot = *slot ?: allocate(struct cached);
@@ -209,12 +215,13 @@ static const struct cached *load(struct store *store, size_t portion)
 	(*slot)->portion = &store->portions.items[portion];
 	memcpy((*slot)->at, at, sizeof(at));
 	fill(store, *slot);
+	touch(store, cache, (*slot)->portion->bytes);
 	memcpy((*slot)->at, at, sizeof(at));
 	return *slot;
 }
 
-void store_read(struct store *store, unsigned int trace_id, size_t offset,
-		size_t bytes, uint8_t *to)
+void store_read(struct store *store, struct store_cache *cache,
+		unsigned int trace_id, size_t offset, size_t bytes, uint8_t *to)
 {
 	const struct stakes *stakes = &store->streams[trace_id];
 	size_t into, part,
@@ -222,7 +229,8 @@ void store_read(struct store *store, unsigned int trace_id, size_t offset,
 	const struct cached *cached;
 
 	for (; bytes; bytes -= part, offset += part, to += part, i++) {
-		cached = load(store, stakes->items[i].portion);
+		cached = load(store, cache ?: &store->cache,
+			      stakes->items[i].portion);
 		into = offset - stakes->items[i].offset;
 		part = MIN(bytes, stake_bytes(stakes, i) - into);
 		memcpy(to, cached->data + cached->at[trace_id] + into, part);

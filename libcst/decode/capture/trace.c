@@ -11,7 +11,7 @@ void trace_read(const struct trace *trace, size_t offset, size_t bytes,
 	if (bytes && trace->data)
 		memcpy(to, trace->data + offset, bytes);
 	else if (bytes)
-		store_read(trace->store, trace->trace_id,
+		store_read(trace->store, trace->cache, trace->trace_id,
 			   trace->offset + offset, bytes, to);
 }
 

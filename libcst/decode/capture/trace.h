@@ -14,6 +14,8 @@ struct trace {
 	/* They are at @data or, without that, in a store. */
 	const uint8_t *data;
 	struct store *store;
+	/* See store_read(). */
+	struct store_cache *cache;
 	unsigned int trace_id;
 	size_t offset;
 	struct scope scope;

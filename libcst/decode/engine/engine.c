@@ -13,8 +13,10 @@
 
 #include "etm4.h"
 
-#define MIN_JOB_BYTES (8 << 10)
-#define MAX_JOB_BYTES (16 << 10)
+/* A job begins at the first sync point from its mark on, so any thread can find that alone. */
+#define MARK_BYTES    (12 << 10)
+#define SEARCH_BYTES  (8 << 10)
+#define MAX_JOB_BYTES (MARK_BYTES + SEARCH_BYTES)
 /* For a packet that goes past the end of its job. */
 #define SLACK_BYTES	256
 #define CHECKED_BYTES	128
@@ -33,7 +35,10 @@ struct job {
 	struct trace trace;
 	struct etm4_config config;
 	bool for_opencsd;
-	/* Where it begins in the trace; then its length, and that of @data. */
+	size_t mark;
+	bool is_last;
+	/* Once it is read: where it begins in the trace; then its length, and that of @data. */
+	bool is_read;
 	size_t origin;
 	size_t bytes;
 	size_t read_bytes;
@@ -51,6 +56,8 @@ struct worker {
 	struct engine *engine;
 	pthread_t thread;
 	struct etm4_decoder decoder;
+	/* The caller uses the stores' own. */
+	struct store_cache cache;
 };
 
 struct engine {
@@ -96,10 +103,10 @@ static struct job *job_at(struct engine *engine, size_t number)
 			     ((size_t)engine->nr_threads * JOBS_PER_THREAD)];
 }
 
-static struct etm4_state fresh_state(const struct job *job)
+static struct etm4_state fresh_state(const struct trace *trace, size_t origin)
 {
-	return (struct etm4_state){ job->origin,
-				    .space = (uintptr_t)job->trace.scope.space };
+	return (struct etm4_state){ origin,
+				    .space = (uintptr_t)trace->scope.space };
 }
 
 static void prepare(const struct engine *engine, struct etm4_decoder *decoder,
@@ -146,11 +153,55 @@ static bool decode_portion(struct etm4_decoder *decoder, const struct job *job,
 	return true;
 }
 
-/* The lock is held before and after. Returns false if there is no job to take. */
-static bool work_ahead(struct engine *engine, struct etm4_decoder *decoder)
+static size_t find_cut(struct trace trace, size_t mark)
 {
+	trace.bytes = mark + SEARCH_BYTES;
+	return trace_find_sync(&trace, mark);
+}
+
+static void read_job(struct job *job, const struct trace *trace, size_t origin)
+{
+	size_t end = job->is_last ? trace->bytes :
+				    find_cut(*trace, job->mark + MARK_BYTES);
+
+	job->origin = origin;
+	job->bytes = end - origin;
+	job->read_bytes = MIN(end + SLACK_BYTES, trace->bytes) - origin;
+	trace_read(trace, origin, job->read_bytes, job->data);
+	memset(job->data + job->read_bytes, 0, PADDING_BYTES);
+	job->is_read = true;
+}
+
+/* Returns whether its steps can be of use. */
+static bool do_job(struct worker *worker, struct job *job)
+{
+	struct etm4_decoder *decoder = &worker->decoder;
+	struct trace trace = job->trace;
 	struct etm4_state state;
+
+	if (worker != worker->engine->workers)
+		trace.cache = &worker->cache;
+	read_job(job, &trace, job->mark ? find_cut(trace, job->mark) : 0);
+	if (job->origin == job->mark + SEARCH_BYTES)
+		return false;
+	state = fresh_state(&trace, job->origin);
+	prepare(worker->engine, decoder, job, &state);
+	job->steps.count = 0;
+	decode_portion(decoder, job, job->origin ? CHECKED_BYTES : 0,
+		       &job->steps);
+	job->checked = decoder->state;
+	job->checked_steps = job->steps.count;
+	while (decode_portion(decoder, job, SIZE_MAX, &job->steps))
+		continue;
+	job->end = decoder->state;
+	return !decoder->unjudged;
+}
+
+/* The lock is held before and after. Returns false if there is no job to take. */
+static bool work_ahead(struct engine *engine, struct worker *worker)
+{
 	struct job *job = NULL;
+	bool done;
 	size_t i;
 
 	for (i = engine->first; !job && i < engine->end; i++)
@@ -160,20 +211,9 @@ static bool work_ahead(struct engine *engine, struct etm4_decoder *decoder)
 		return false;
 	job->status = JOB_TAKEN;
 	pthread_mutex_unlock(&engine->lock);
-
-	state = fresh_state(job);
-	prepare(engine, decoder, job, &state);
-	job->steps.count = 0;
-	decode_portion(decoder, job, job->origin ? CHECKED_BYTES : 0,
-		       &job->steps);
-	job->checked = decoder->state;
-	job->checked_steps = job->steps.count;
-	while (decode_portion(decoder, job, SIZE_MAX, &job->steps))
-		continue;
-	job->end = decoder->state;
-
+	done = do_job(worker, job);
 	pthread_mutex_lock(&engine->lock);
-	job->status = decoder->unjudged ? JOB_RESERVED : JOB_DONE;
+	job->status = done ? JOB_DONE : JOB_RESERVED;
 	pthread_cond_signal(&engine->job_done);
 	return true;
 }
@@ -185,7 +225,7 @@ static void work(void *context)
 
 	pthread_mutex_lock(&engine->lock);
 	while (!engine->closing)
-		if (!work_ahead(engine, &worker->decoder))
+		if (!work_ahead(engine, worker))
 			pthread_cond_wait(&engine->job_added, &engine->lock);
 	pthread_mutex_unlock(&engine->lock);
 }
@@ -230,26 +270,16 @@ static bool take_trace(struct engine *engine)
 
 static enum job_status cut_job(struct engine *engine, struct job *job)
 {
-	size_t left = engine->trace.bytes - engine->cut;
-
 	job->trace = engine->trace;
 	job->config = engine->config;
 	job->for_opencsd = engine->for_opencsd;
-	job->origin = engine->cut;
-	job->bytes = left;
-	if (job->for_opencsd)
-		return JOB_RESERVED;
-	job->read_bytes = MIN(left, MAX_JOB_BYTES + SLACK_BYTES);
-	trace_read(&job->trace, job->origin, job->read_bytes, job->data);
-	memset(job->data + job->read_bytes, 0, PADDING_BYTES);
-	if (left > MAX_JOB_BYTES)
-		job->bytes = MIN_JOB_BYTES +
-			     find_sync(PROTOCOL_ETM4, job->data + MIN_JOB_BYTES,
-				       MAX_JOB_BYTES - MIN_JOB_BYTES);
-	if (job->origin &&
-	    find_sync(PROTOCOL_ETM4, job->data, MIN(SYNC_BYTES, left)))
-		return JOB_RESERVED;
-	return JOB_FREE;
+	job->mark = engine->cut;
+	job->is_last = job->for_opencsd ||
+		       engine->trace.bytes - job->mark <= MAX_JOB_BYTES;
+	job->is_read = false;
+	engine->cut += MARK_BYTES;
+	engine->cutting = !job->is_last;
+	return job->for_opencsd ? JOB_RESERVED : JOB_FREE;
 }
 
 /* Waking a thread costs about as much as a job, so they are added many at a time. */
@@ -267,8 +297,6 @@ static void add_jobs(struct engine *engine)
 	       (engine->cutting || take_trace(engine))) {
 		job = job_at(engine, engine->end);
 		status = cut_job(engine, job);
-		engine->cut += job->bytes;
-		engine->cutting = engine->cut < engine->trace.bytes;
 
 		pthread_mutex_lock(&engine->lock);
 		job->status = status;
@@ -290,7 +318,7 @@ static bool await(struct engine *engine, struct job *job)
 	if (job->status == JOB_FREE)
 		job->status = JOB_RESERVED;
 	while (job->status == JOB_TAKEN && !engine->starved)
-		if (!work_ahead(engine, &engine->workers->decoder))
+		if (!work_ahead(engine, engine->workers))
 			pthread_cond_wait(&engine->job_done, &engine->lock);
 	starved = engine->starved;
 	pthread_mutex_unlock(&engine->lock);
@@ -311,7 +339,7 @@ static void decode_here(struct engine *engine, const struct job *job,
 		etm4_replay(replay, &engine->steps, 0, job->origin);
 }
 
-static void finish_job(struct engine *engine, struct job *job,
+static void finish_job(struct engine *engine, struct job *job, size_t origin,
 		       struct etm4_state *state, struct etm4_replay *replay)
 {
 	struct etm4_decoder *decoder = &engine->workers->decoder;
@@ -319,6 +347,8 @@ static void finish_job(struct engine *engine, struct job *job,
 
 	if (replay->given_up)
 		return;
+	if (!job->is_read)
+		read_job(job, &job->trace, origin);
 	prepare(engine, decoder, job, state);
 	if (done && job->origin)
 		decode_here(engine, job, CHECKED_BYTES, replay);
@@ -338,22 +368,24 @@ void engine_decode(struct engine *engine, element_fn *fn, void *context)
 	struct etm4_replay replay = { .fn = fn, .context = context };
 	struct etm4_state state;
 	struct trace trace;
+	size_t origin = 0;
 	struct job *job;
 	bool last;
 
 	add_jobs(engine);
 	trace = job_at(engine, engine->first)->trace;
-	state = fresh_state(job_at(engine, engine->first));
+	state = fresh_state(&trace, 0);
 	replay.trace = &trace;
 	replay.joiner = trace.in_runs ? engine->joiner : NULL;
 	do {
 		add_jobs(engine);
 		job = job_at(engine, engine->first);
-		last = job->origin + job->bytes == trace.bytes;
+		last = job->is_last;
 		if (job->for_opencsd)
 			opencsd_decode(&trace, 0, fn, context);
 		else
-			finish_job(engine, job, &state, &replay);
+			finish_job(engine, job, origin, &state, &replay);
+		origin = job->origin + job->bytes;
 		pthread_mutex_lock(&engine->lock);
 		engine->first++;
 		pthread_mutex_unlock(&engine->lock);
@@ -398,6 +430,7 @@ struct engine *engine_open(const struct engine_options *options, trace_fn *next,
 	engine->context = context;
 	engine->nr_threads = MIN(options->threads ?: nr_cpus(), MAX_THREADS);
 	engine->nr_started = 1;
+	engine->workers->engine = engine;
 	pthread_mutex_init(&engine->lock, NULL);
 	pthread_cond_init(&engine->job_added, NULL);
 	pthread_cond_init(&engine->job_done, NULL);
@@ -411,8 +444,10 @@ void engine_close(struct engine *engine)
 	size_t i;
 
 	release_by(stop_workers, &engine->lock);
-	for (i = 0; i < engine->nr_started; i++)
+	for (i = 0; i < engine->nr_started; i++) {
 		etm4_blocks_release(&engine->workers[i].decoder);
+		store_cache_release(&engine->workers[i].cache);
+	}
 	for (i = 0; i < ARRAY_SIZE(engine->jobs); i++)
 		release(engine->jobs[i].steps.items);
 	release(engine->steps.items);

@@ -11,8 +11,9 @@
 struct indexer {
 	struct index *index;
 	uint64_t spacing;
-	/* In the section so far. */
+	/* In the section so far, and in the stretches to come. */
 	uint64_t bytes;
+	uint64_t bytes_left;
 	/* By symbol: one more than its place among the index's functions, or 0. */
 	DECLARE_VEC(uint32_t) places;
 	/* By that place. */
@@ -64,6 +65,14 @@ static void end_section(struct indexer *indexer)
 	indexer->bytes = 0;
 }
 
+/* The end is asked for most, and in most detail, so sections grow short there. */
+static bool section_is_full(const struct indexer *indexer)
+{
+	return indexer->bytes >=
+	       MIN(indexer->spacing,
+		   MAX(indexer->bytes_left, indexer->spacing / 32));
+}
+
 void index_reach(struct flow *flow, size_t stretch,
 		 const struct carried *carried)
 {
@@ -71,8 +80,7 @@ void index_reach(struct flow *flow, size_t stretch,
 	struct indexer *indexer = flow->seek.indexer;
 	struct index *index = indexer->index;
 
-	if (!stretch || stretch == all->count ||
-	    indexer->bytes >= indexer->spacing) {
+	if (!stretch || stretch == all->count || section_is_full(indexer)) {
 		if (stretch)
 			end_section(indexer);
 		*vec_push(&index->checkpoints) =
@@ -83,6 +91,7 @@ void index_reach(struct flow *flow, size_t stretch,
 		checkpoint_save(flow, &index->words, carried);
 	}
 	indexer->bytes += all->items[stretch].bytes;
+	indexer->bytes_left -= all->items[stretch].bytes;
 }
 
 static void note_described(struct index *index, const struct capture *capture)
@@ -105,6 +114,8 @@ static void index_make(struct index *index, struct flow *flow, uint64_t spacing)
 	struct indexer indexer = { index, spacing };
 	struct flow *scout = flow_new_scout(flow, &whole);
 
+	vec_for_each(stretch, &flow->streams.stretches)
+		indexer.bytes_left += stretch->bytes;
 	scout->seek.indexer = &indexer;
 	flow_run_scout(scout);
 	if (flow->part.follows_inlined)

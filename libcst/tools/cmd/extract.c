@@ -56,7 +56,8 @@ static void write_stream(const struct stream *stream)
 
 	for (at = 0; at < stream->bytes; at += bytes) {
 		bytes = MIN(stream->bytes - at, sizeof(block));
-		store_read(stream->store, stream->trace_id, at, bytes, block);
+		store_read(stream->store, NULL, stream->trace_id, at, bytes,
+			   block);
 		fwrite(block, 1, bytes, stdout);
 	}
 }
