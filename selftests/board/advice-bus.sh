@@ -29,6 +29,22 @@ measure ranged "$flood" --measure transactions --range 0..0xfff
 measure one "$flood" --measure transactions --initiator DSS-DMA
 measure filtered "$flood" --measure transactions --filter routeid=1
 
+starved="vboardctl steady $probe count=20000 every=1000 dir=read wait=4000 credit=4000"
+measure saturated "$starved" --access read --measure latency --window 10ms
+measure shorter "$starved" --access read --measure latency --window 1ms
+measure stuck "vboardctl steady $probe count=1 dir=read wait=70000" --access read --measure latency
+
+vboardctl set cpu-traffic=1
+for range in 80000000..0xbfffffff 800000000..0x83fffffff; do
+	measure range${range%%.*} true --measure transactions --range 0x$range
+done
+try unseen cst bus learn --probe DRU0_TARGET
+try mixed cst bus learn --probe $probe,NAV_DDR_0
+sed '/^compatible/d' /usr/share/cst/boards/j721e.ini >nameless.ini
+try nameless cst bus learn --board ./nameless.ini --probe $probe
+cp /var/lib/cst/cptracer2.ini learnt.ini
+vboardctl set cpu-traffic=0
+
 vboardctl set stats-running=1
 measure unlatched "$long" --window 1ms
 measure traced "$long" --window 1ms --traced
@@ -64,6 +80,36 @@ fewer_are_missed()
 	has_all longer 20000
 }
 check "a longer --window for polls" fewer_are_missed
+
+counts_have_room()
+{
+	"$cst" bus report saturated.cst 2>&1 | has /dev/stdin 'at its limit.*use a shorter --window'
+	"$cst" bus report shorter.cst >out 2>&1
+	lacks out 'limit|stands at'
+	same "$(total shorter .credit_wait)" 80000000
+	# No window is short enough for one wait.
+	"$cst" bus report stuck.cst >out 2>&1
+	has out 'the longest wait stands at'
+	lacks out 'shorter --window'
+}
+check "a shorter --window for a count at its limit" counts_have_room
+
+range_is_the_probes()
+{
+	ended range80000000 0 'DDR begins at 0x800000000'
+	(($(rows range800000000.cst address --layout layout.ini | grep -c '^0x8........$') > 100))
+}
+check "a --range of the probe's addresses" range_is_the_probes
+
+lesson_is_mended()
+{
+	ended unseen 1 'name a probe between the CPUs and the DDR with --probe'
+	ended mixed 1 'learn with probes of one kind'
+	ended nameless 0 'give it with --layout'
+	diff <(rows range800000000.cst address --layout layout.ini) \
+		<(rows range800000000.cst address --layout learnt.ini)
+}
+check "learning with one probe that sees the CPUs, and --layout" lesson_is_mended
 
 mask_is_taken()
 {

@@ -8,6 +8,7 @@
 
 aarch64-linux-gnu-gcc -O2 -g -o queens "$top/selftests/programs/demo.c"
 aarch64-linux-gnu-strip -o bare queens
+subject jit jit
 
 check "recordings cause no violation" boot --cpus 2 --tpiu port.bin hikey960 <<'END'
 take() { name=$1; shift; try $name cst record -o $name.cst "$@"; }
@@ -31,6 +32,21 @@ take crashes -- sh -c 'cases crash; cases crash; true'
 take long -- cases long 40000
 take huge --buffer 1G -- cases tiny
 take modest --buffer 1M -- cases tiny
+take scattered --circular --buffer 100M -- cases tiny
+take jit -- sh -c './jit dump && cp /tmp/jit-*.dump . && truncate -s 257M /tmp/jit-*.dump'
+
+# against SETTING VALUE OTHER: a recording before and after someone changes it.
+against() {
+	vboardctl set $1=$2
+	take $1 -- cases tiny
+	[ $1 != dbgen ] || take on-chip --sink top-etf -- cases tiny
+	vboardctl set $1=$3
+	take $1-mended -- cases tiny
+}
+against etm0.debugger 1 0
+against niden 0 1
+against dbgen 0 1
+against top-funnel.ignore-writes 1 0
 
 command cst record -o first.cst -- sh -c 'touch ready; while [ -e ready ]; do sleep 0.01; done' &
 until [ -e ready ]; do sleep 0.01; done
@@ -56,6 +72,9 @@ vboardctl set link-rate=1600
 take returns -- cases long 300
 take stack --return-stack -- cases long 300
 END
+check "nor does one with more contiguous memory" boot --append cma=256M --cpus 1 hikey960 <<'END'
+try contiguous cst record -o contiguous.cst --circular --buffer 100M -- cases tiny
+END
 
 # helps BEFORE STATUS PATTERN AFTER CALLS: AFTER took the advice, and has all the calls of plain().
 helps()
@@ -66,6 +85,12 @@ helps()
 check "--take-over" helps held 1 'add --take-over' borrowed 1
 check "a sink that is listed" helps misnamed 1 'there are top-etf' named 1
 check "a smaller --buffer" helps huge 1 'smaller --buffer' modest 1
+check "a larger cma=" helps scattered 1 'a larger cma= at boot' contiguous 1
+check "ending a debugger's session" helps etm0.debugger 1 "end the debugger's" etm0.debugger-mended 1
+check "firmware that allows tracing" helps niden 1 'firmware or its fuses can allow' niden-mended 1
+check "firmware that unlocks" \
+	helps top-funnel.ignore-writes 1 'fuses keep it locked' top-funnel.ignore-writes-mended 1
+check "an on-chip sink" helps dbgen 1 'an on-chip sink may still work' on-chip 1
 check "a larger --buffer" helps full 0 'a larger --buffer or a filter' larger 3001
 check "a filter" has_counts filtered 300 plain
 check "--lossless" helps blind 0 '--lossless makes the program wait' waiting 1000
@@ -134,6 +159,20 @@ names_come_with_the_file()
 	"$cst" report bare.cst --sysroot root | has /dev/stdin ' is_safe$'
 }
 check "--image and --sysroot" names_come_with_the_file
+
+# The copy grows by one record that has no code, of 257 MiB.
+large_jit_is_given()
+{
+	local dump=(jit-*.dump)
+
+	ended jit 0 'over 256 MiB.*give the file with --image'
+	same "$(calls jit script:first)" ""
+	printf '\4\0\0\0\0\0\x10\x10' >>"${dump[0]}"
+	truncate -s +$(((257 << 20) - 8)) "${dump[0]}"
+	same "$(figure '.functions[] | select(.name == "script:second") | .calls' \
+		report jit.cst --image "${dump[0]}")" 7
+}
+check "--image for a JIT's large file" large_jit_is_given
 
 rows_can_be_had()
 {

@@ -182,6 +182,30 @@ is_small()
 }
 check "which is static, under 2 MB, and says what it cannot do" is_small
 
+check "it can be armed for a crash" boot --bare --reboots 1 --cpus 1 testchip <<'END'
+insmod "$(find make-arm -name 'cst.ko*')"
+[ $VBOARD_BOOT = 1 ] || small/usr/bin/cst record -o armed.cst --recoverable -- \
+	sh -c 'sleep 0.5; sync; echo b >/proc/sysrq-trigger'
+try recovered small/usr/bin/cst recover armed.cst --last 20
+END
+
+# elsewhere NAME: what it told to run with a whole build.
+elsewhere()
+{
+	local -a words
+
+	read -ra words < <(sed -n 's/CPU/0/; s/.*elsewhere, run "cst \(.*\)"$/\1/p' "$1.err")
+	"$cst" "${words[@]}"
+}
+
+small_advises()
+{
+	elsewhere strict | has /dev/stdin ' leaf '
+	ended recovered 0 'does not decode'
+	same "$(elsewhere recovered | grep -c '^ *[0-9a-f]\{4,\}  ')" 20
+}
+check "and the commands that it leaves to a whole build work" small_advises
+
 man_pages()
 {
 	local command page

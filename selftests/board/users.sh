@@ -38,6 +38,26 @@ cp /tmp/function.cst /tmp/cpus.cst .
 
 program=/usr/bin/cst ambient='--inh-caps +perfmon --ambient-caps +perfmon'
 attempt ambient
+thorough || return 0
+
+program=/tmp/cst ambient=
+# The limit leaves room for the buffer alone.
+pinched() {
+	ulimit -l 256
+	as_user $program record -o /tmp/$1.cst --cpu all --user --buffer 128K -- cases tiny
+}
+sysctl -q kernel.perf_event_mlock_kb=0
+(try pinched pinched pinched)
+sysctl -q kernel.perf_event_mlock_kb=516
+(try eased pinched eased)
+(ulimit -l 262144 && try unlimited as_user $program record -o /tmp/unlimited.cst --buffer 200M -- cases tiny)
+/sysroot/usr/sbin/setcap cap_perfmon,cap_syslog,cap_sys_ptrace,cap_dac_read_search,cap_ipc_lock+ep /tmp/cst
+try locker as_user $program record -o /tmp/locker.cst --buffer 200M -- cases tiny
+try symbols as_user $program record -o /tmp/symbols.cst --user --kernel --function plain -- cases tiny
+cases random 1000000000 &
+try stranger as_user $program record -o /tmp/stranger.cst --pid $! --duration 10ms
+kill $!
+cp /tmp/*.cst .
 END
 
 # refused NAME PATTERN
@@ -78,3 +98,16 @@ check "and by CPU" records cpus
 check "the kernel's symbols need CAP_SYSLOG" refused kernel CAP_SYSLOG
 check "a large buffer needs a higher limit" refused greedy 'ulimit -l'
 check "another user's process needs CAP_SYS_PTRACE" refused foreign CAP_SYS_PTRACE
+thorough || exit 0
+
+check "perf's rings need perf_event_mlock_kb" refused pinched 'raise kernel.perf_event_mlock_kb'
+for name in eased unlimited locker symbols; do
+	check "with what was named, recording works: $name" records $name
+done
+
+sees_the_stranger()
+{
+	ended stranger 0
+	(($(figure '[.streams[].instructions] | add' decode --summary stranger.cst) > 1000))
+}
+check "and so does --pid" sees_the_stranger

@@ -186,6 +186,15 @@ check "perf.data: threads from the VMID" \
 check "perf.data: a TRBE's collision is a loss" same "$(losses collision.data)" collision
 check "perf.data: millions of records, and many buffers" inner_calls 20000 long.data
 
+high_cpus_are_left_out()
+{
+	inner_calls 3 server.data
+	exits 1 'leave out the others with --cpu' "$cst" export server.data --format perf -o low.data
+	"$cst" export server.data --format perf --cpu 0 -o low.data
+	same "$(json '[.streams[] | select(.bytes > 0)] | length' decode --summary low.data)" 1
+}
+check "perf.data: a CPU that has no trace ID there can be left out" high_cpus_are_left_out
+
 kernel_is_placed()
 {
 	mkdir away && mv vmlinux* driver.ko away

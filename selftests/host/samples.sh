@@ -50,6 +50,14 @@ overflow_is_a_loss()
 }
 check "an overflow on silicon is a loss of unknown size" overflow_is_a_loss
 
-check "extract asks which of several buffers" \
-	exits 1 'several buffers have ID 0x10' \
-	"$cst" extract "$samples/coresight/a64-linux-fib" --id 0x10
+buffer_is_chosen()
+{
+	local sample=$samples/coresight/a64-linux-fib name
+
+	exits 1 'several buffers have ID 0x10; name one with --buffer' "$cst" extract "$sample" --id 0x10
+	for name in $(json '.streams[] | select(.trace_id == 16) | .buffer' decode --summary "$sample"); do
+		"$cst" extract "$sample" --id 0x10 --buffer "$name" | sha256sum
+	done >"$work/sums"
+	(($(sort -u "$work/sums" | wc -l) > 1))
+}
+check "extract asks which of several buffers, and takes the answer" buffer_is_chosen

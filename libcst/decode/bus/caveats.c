@@ -174,6 +174,11 @@ static void warn_of_windows(const struct bus_input *input,
 		     "in %" PRIu64
 		     " windows a count stands at its limit, and may be too low; use a shorter --window",
 		     totals->saturated);
+	if (totals->sum.type == CST_BUS_LATENCY &&
+	    count_is_saturated(CST_BUS_LATENCY, CST_LATENCY_MAX_WAIT,
+			       totals->sum.values[CST_LATENCY_MAX_WAIT]))
+		warn(audience,
+		     "the longest wait stands at the most that a probe counts, and may have been longer");
 	check_clock(input, audience);
 }
 

@@ -29,10 +29,12 @@ static void add_window(struct bus_totals *totals, const struct bus_row *row)
 	unsigned int i;
 
 	for (i = 0; i < CST_NR_COUNTS; i++) {
-		if (record->type == CST_BUS_LATENCY && i == CST_LATENCY_MAX_WAIT)
+		if (record->type == CST_BUS_LATENCY &&
+		    i == CST_LATENCY_MAX_WAIT) {
 			sum[i] = MAX(sum[i], record->values[i]);
-		else
-			sum[i] += record->values[i];
+			continue;
+		}
+		sum[i] += record->values[i];
 		saturated |=
 			count_is_saturated(record->type, i, record->values[i]);
 	}

@@ -494,7 +494,7 @@ int export_perf(struct export_job *export)
 		ret = fail("%s has no instruction trace, which is all that a perf.data holds",
 			   export->flow.capture->path);
 	else if (file.sources.count > LAST_TRACE_ID)
-		ret = fail("perf has trace IDs for CPUs below %d; choose among them with --cpu",
+		ret = fail("perf has trace IDs only for CPUs below %d; leave out the others with --cpu",
 			   LAST_TRACE_ID);
 	else
 		ret = make_directory(&file) ?: write_file(&file);

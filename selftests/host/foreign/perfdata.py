@@ -15,11 +15,13 @@ def text(string):
     return string.encode().ljust(len(string) // 8 * 8 + 8, b"\0")
 
 
-def units(configr=1, idr1=0x4100F403, idr2=0x488):
-    """One ETMv4, with trace ID 0x10."""
-    head = struct.pack("<IIQIIQ", 3, 0, 1, 1, 10, 0)
-    regs = (configr, 0x10, 0x28000EA1, idr1, idr2, 0, 0)
-    return record(70, head + struct.pack("<10Q", 0x4040404040404040, 0, len(regs), *regs))
+def units(configr=1, idr1=0x4100F403, idr2=0x488, cpus=(0,)):
+    """An ETMv4 for each CPU, with trace IDs from 0x10."""
+    body = struct.pack("<IIQIIQ", 3, 0, 1, len(cpus), 10, 0)
+    for trace_id, cpu in enumerate(cpus, 0x10):
+        regs = (configr, trace_id, 0x28000EA1, idr1, idr2, 0, 0)
+        body += struct.pack("<10Q", 0x4040404040404040, cpu, len(regs), *regs)
+    return record(70, body)
 
 
 def mapping(pid, start, offset, path):

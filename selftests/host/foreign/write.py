@@ -240,6 +240,8 @@ def write_perf(dump):
     )
 
     one = frames(0x10, one_run(CODE))
+    two = perf.trace(one + frames(0x11, one_run(CODE) * 2))
+    put("server.data", perf.file(perf.units(cpus=(0, 120)) + tasks + two))
     runs = b"".join(
         perf.run(i * len(one), len(one)) + perf.chunk(i * len(one), one) for i in range(20000)
     )
