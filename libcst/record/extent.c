@@ -123,9 +123,7 @@ static void take_word(uint64_t word, void *graph)
 
 static bool ends_path(const struct insn *insn)
 {
-	return !insn->conditional && !insn->links &&
-	       (insn->type == INSN_DIRECT || insn->type == INSN_INDIRECT ||
-		insn->type == INSN_RETURN);
+	return insn_branches(insn) && !insn->conditional && !insn->links;
 }
 
 /* Stops after the first instruction that nothing follows or jumps past, or else at @end. */

@@ -18,6 +18,8 @@ enum role {
 	ROLE_STATIC = 1 << 4,
 	/* cst lists it, and cannot drive it. */
 	ROLE_UNSUPPORTED = 1 << 5,
+	/* It makes timestamps. */
+	ROLE_COUNTER = 1 << 6,
 };
 
 struct kind {

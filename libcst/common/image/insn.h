@@ -36,6 +36,12 @@ struct insn {
 	uint64_t value;
 };
 
+static inline bool insn_branches(const struct insn *insn)
+{
+	return insn->type == INSN_DIRECT || insn->type == INSN_INDIRECT ||
+	       insn->type == INSN_RETURN;
+}
+
 struct insn a64_decode(uint32_t word, uint64_t address);
 /* Where the image has no code, the type is INSN_OTHER. */
 struct insn a64_at(const struct image *image, uint64_t address);

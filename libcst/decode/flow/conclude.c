@@ -159,9 +159,7 @@ int flow_conclude(const struct flow *flow, bool need_code)
 		return 0;
 
 	note_causes(capture);
-	if (ran && selection->functions.count == 1 && !selection->cpus.count &&
-	    !selection->id && !selection->from && !selection->to &&
-	    !selection->call)
+	if (ran && selection_is_one_function(selection))
 		return fail("%s has no call of %s", capture->path,
 			    selection->functions.items[0]);
 	if (ran && selection_is_partial(selection))

@@ -19,6 +19,14 @@ bool selection_is_partial(const struct selection *selection)
 	       selection_needs_code(selection);
 }
 
+bool selection_is_one_function(const struct selection *selection)
+{
+	struct selection rest = *selection;
+
+	rest.functions.count = 0;
+	return selection->functions.count == 1 && !selection_is_partial(&rest);
+}
+
 bool selection_has_cpu(const struct selection *selection, int cpu)
 {
 	vec_for_each(wanted, &selection->cpus)

@@ -33,6 +33,7 @@ struct selection {
 };
 
 bool selection_is_partial(const struct selection *selection);
+bool selection_is_one_function(const struct selection *selection);
 /* Whether only decoding can tell what is in it. */
 bool selection_needs_code(const struct selection *selection);
 

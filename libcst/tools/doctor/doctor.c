@@ -313,11 +313,6 @@ static void try_usual_probes(struct doctor *doctor)
 	board_free(board);
 }
 
-static bool is_counter(const struct cst_component_desc *comp)
-{
-	return comp->kind == CST_KIND_TSGEN || comp->kind == CST_KIND_TI_GTC;
-}
-
 /* A session takes the first that works, so the others are no fault unless all are. */
 static void check_counters(struct doctor *doctor)
 {
@@ -326,7 +321,7 @@ static void check_counters(struct doctor *doctor)
 	unsigned int i;
 
 	topology_for_each(comp, i, doctor->topo) {
-		if (!is_counter(comp) ||
+		if (!kind_is(comp->kind, ROLE_COUNTER) ||
 		    cst_component_check(comp->name, &check, sizeof(check), NULL) ||
 		    check.finding.cause)
 			continue;
@@ -334,7 +329,7 @@ static void check_counters(struct doctor *doctor)
 		return;
 	}
 	topology_for_each(comp, i, doctor->topo)
-		if (is_counter(comp))
+		if (kind_is(comp->kind, ROLE_COUNTER))
 			check_component(doctor, i);
 }
 

@@ -104,15 +104,9 @@ static bool is_same_line(struct position a, struct position b)
 	return a.line == b.line && a.file && b.file && !strcmp(a.file, b.file);
 }
 
-static bool is_branch(struct insn insn)
-{
-	return insn.type == INSN_DIRECT || insn.type == INSN_INDIRECT ||
-	       insn.type == INSN_RETURN;
-}
-
 static bool is_call(struct insn insn, const struct symbol *caller)
 {
-	return (is_branch(insn) && insn.links) ||
+	return (insn_branches(&insn) && insn.links) ||
 	       (insn.type == INSN_DIRECT &&
 		insn.value - caller->address >= caller->bytes);
 }
@@ -128,7 +122,8 @@ static bool is_guard(const struct coverage *coverage, const struct line *line)
 	do {
 		address = walk.address;
 		insn = walk_next(&walk);
-	} while (!is_branch(insn) && address - line->address < MAX_HOIST_BYTES);
+	} while (!insn_branches(&insn) &&
+		 address - line->address < MAX_HOIST_BYTES);
 	return insn.conditional &&
 	       is_same_line(line->at, debug_line(coverage->tally->capture,
 						 walk.image, address, NULL));

@@ -22,7 +22,7 @@ static void print_remarks(const struct cst_component_desc *comp,
 	if (kind_is(comp->kind, ROLE_UNSUPPORTED))
 		printf("  [cst cannot drive %s]", compatible ?: "it");
 	else if (comp->status & CST_STATUS_FAILED &&
-		 (comp->kind == CST_KIND_TSGEN || comp->kind == CST_KIND_TI_GTC))
+		 kind_is(comp->kind, ROLE_COUNTER))
 		/* The doctor says nothing of it while another counter works. */
 		printf("  [failed; cst takes a counter that works]");
 	else if (comp->status & CST_STATUS_FAILED)
