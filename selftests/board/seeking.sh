@@ -69,8 +69,8 @@ tails_agree()
 
 for name in threads confined crash $(thoroughly echo leaps overflow); do
 	rm -rf cache
-	check "$name: a span of time" spans_agree $name
-	check "$name: the end" tails_agree $name
+	check "$name: a span of time" spans_agree "$name"
+	check "$name: the end" tails_agree "$name"
 done
 
 # calls_agree NAME FUNCTION
