@@ -6,4 +6,4 @@
 . "$(dirname "$0")/abi-lib.sh"
 
 kselftests --kernel 6.1 zynq7000
-kselftests j721e
+thoroughly kselftests j721e

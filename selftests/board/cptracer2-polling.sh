@@ -16,10 +16,11 @@ under() {
 	vboardctl set $(echo "$2" | sed 's/=[0-9]*/=0/g')
 }
 under plain stats-time=4
+under running stats-running=1
+thorough || return 0
 under longer window-plus-one=1
 under clearing stats-read-clears=1
 under untraced stats-need-trace=1
-under running stats-running=1
 under both "stats-running=1 stats-read-clears=1"
 under slow EMIF0_INITIATOR.clock-hz=700000000
 END
@@ -36,9 +37,9 @@ is_right()
 	same "$(total "$1.even" '"\(.bytes) \(.share_seen)"')" "512000 1"
 }
 check "registers that hold the last window: every window, once" is_right plain
-check "the same if a window lasts N + 1 cycles" is_right longer
-check "the same if a read clears them" is_right clearing
-check "the same if they need TRACE_EN" is_right untraced
+thoroughly check "the same if a window lasts N + 1 cycles" is_right longer
+thoroughly check "the same if a read clears them" is_right clearing
+thoroughly check "the same if they need TRACE_EN" is_right untraced
 
 cannot_tell()
 {
@@ -49,8 +50,10 @@ cannot_tell()
 	same "$(jq -r '"\(.probes[0].windows) \(.losses[].cause)"' out)" "0 unlatched"
 }
 check "registers that count along: cst says that it cannot tell" cannot_tell running
-check "the same if a read also clears them" cannot_tell both
-check "the same if the clock is slower than described" cannot_tell slow
+thoroughly check "the same if a read also clears them" cannot_tell both
+thoroughly check "the same if the clock is slower than described" cannot_tell slow
+
+thorough || exit 0
 
 check "polling causes no violation" bus_boot --set log-windows=1 j721e <<'END'
 everywhere=

@@ -7,13 +7,14 @@
 
 # examine_faults "FIRST COMMANDS" OPTION... BOARD, with lines on standard input:
 # SETTING|CHECK COMPONENT...|PATTERN. Without a CHECK, tracing works regardless.
+# A brief run takes every fifth.
 examine_faults()
 {
 	local -a faults
 	local i setting found pattern undo
 
 	rm -f fault*
-	mapfile -t faults
+	mapfile -t faults < <(if thorough; then cat; else sed -n '1~5p'; fi)
 	{
 		echo "$1"
 		for i in "${!faults[@]}"; do

@@ -7,21 +7,25 @@
 
 check "recordings cause no violation" boot --dt none zynqmp <<'END'
 record main --function main -- workload
-record small --sink etf1 -- workload
 try crowd cst record -o crowd.cst --buffer 2K -- sh -c 'for i in 1 2 3 4; do cases dense 3000 & done; wait'
+vboardctl set instruction-ns=8
+record slow --sink etf1 -- workload
+vboardctl set instruction-ns=1 link-rate=100
+record narrow -- workload
+record unstalled --no-stall -- cases long 1000
+thorough || return 0
+
+vboardctl set core=minimal
+record minimal --cycles -- cases long 1000
+vboardctl set core=cortex-a53 link-rate=1600
+record small --sink etf1 -- workload
 try burst cst record -o burst.cst --sink etf1 -- cases dense 3000
 try spinning cst record -o spinning.cst --sink etf1 -- cases handover 20
 
 vboardctl set instruction-ns=8
-record slow --sink etf1 -- workload
 try slow_stream cst record -o slow_stream.cst --sink etf1 --stream -- cases long 300
 try slow_cpu taskset 1 cst record -o slow_cpu.cst --sink etf1 --stream --user --kernel --cpu 0 -- cases tiny
-vboardctl set instruction-ns=1 link-rate=100
-record narrow -- workload
-record unstalled --no-stall -- cases long 1000
-vboardctl set core=minimal
-record minimal --cycles -- cases long 1000
-vboardctl set core=cortex-a53 link-rate=1600
+vboardctl set instruction-ns=1
 
 taskset -p 2 $$ >/dev/null
 vboardctl set etm1.slow-stops=3
@@ -38,21 +42,9 @@ is_whole()
 	counts_match "$1"
 }
 check "--function main needs no other option" counts_match main
-check "four threads through a 4 KiB ETF" is_whole small
-check "the same at 8 ns an instruction" is_whole slow
-check "the same over a link of 100 bytes in 1000 instructions" is_whole narrow
+check "four threads through a 4 KiB ETF, at 8 ns an instruction" is_whole slow
+check "four threads over a link of 100 bytes in 1000 instructions" is_whole narrow
 check "four busy CPUs do not wrap the least buffer" same "$(calls crowd same)/$(losses crowd)" 12000/
-check "nor does a burst of trace wrap the ETF" same "$(calls burst same)/$(losses burst)" 3000/
-check "a thread that spins does not starve the one that it waits for" \
-	same "$(calls spinning plain)/$(losses spinning)" 40/
-
-streams_move()
-{
-	ended slow_stream 0
-	ended slow_cpu 0
-	(($(calls slow_stream plain) > 0))
-}
-check "a slow core also gets on in streams that do not wait" streams_move
 
 timing_is_flagged()
 {
@@ -75,7 +67,23 @@ overflows_are_told()
 	((gaps > 0 && gaps <= count && percent < 100))
 }
 check "with --no-stall, the recorder counts the overflows" overflows_are_told unstalled 'leave out --no-stall'
+
+thorough || exit 0
+
 check "so it does where the trace unit cannot stall" overflows_are_told minimal 'cannot make its core wait'
+
+check "four threads through a 4 KiB ETF at full speed" is_whole small
+check "a burst of trace does not wrap the ETF" same "$(calls burst same)/$(losses burst)" 3000/
+check "a thread that spins does not starve the one that it waits for" \
+	same "$(calls spinning plain)/$(losses spinning)" 40/
+
+streams_move()
+{
+	ended slow_stream 0
+	ended slow_cpu 0
+	(($(calls slow_stream plain) > 0))
+}
+check "a slow core also gets on in streams that do not wait" streams_move
 
 drains_late()
 {
@@ -97,8 +105,6 @@ check "an ETR's trace survives the cache, on a port that Linux does not know to 
 
 check "a trigger's last branches arrive, though the trace unit answers a flush early" \
 	test "$(calls hasty plain)" -ge 1
-
-thorough || exit 0
 
 link_is_shared()
 {

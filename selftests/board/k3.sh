@@ -18,7 +18,7 @@ try learn cst bus learn -o learnt.ini
 try after cst doctor --json
 try reread cst bus report early.cst --rows
 vboardctl set log-windows=1
-for access in read write; do
+for access in write $(! thorough || echo read); do
 	job polled-$access --access $access --window 1ms
 	job traced-$access --access $access --traced --window 100us
 	job waits-$access --access $access --measure latency --window 1ms
@@ -31,8 +31,8 @@ job filtered --measure transactions --filter priv=user --access write \
 vboardctl set log-transactions=0 log-windows=0
 vboardctl mark rest
 try frames cst record -o frames.cst --probe ddr --access write -- frames
-[ $board = am65x ] && return
-! thorough || try display cst record -o display.cst --probe ddr --access write -- \
+thorough && [ $board != am65x ] || return 0
+try display cst record -o display.cst --probe ddr --access write -- \
 	sh -c "vboardctl steady $probe count=300000 every=1000 bytecount=640 dir=write; exec frames"
 vboardctl wait
 try counters cst bus record -o counters.cst --probe ddr,DDRSS0 --access write -- \
@@ -70,7 +70,7 @@ statistics_are_logged()
 {
 	local access
 
-	for access in read write; do
+	for access in write $(thoroughly echo read); do
 		windows_are_logged polled-$access window "bytes matched"
 		windows_are_logged traced-$access timestamp "bytes matched"
 		windows_are_logged waits-$access window "tracked matched max_wait total_wait credit_wait"
@@ -141,8 +141,8 @@ while read -r -u 3 board probe direction; do
 	check "$board: transactions in both directions" transactions_are_logged transactions 1
 	check "$board: and through the filters" transactions_are_logged filtered '!f["priv"]'
 	check "$board: the bytes are under the function that wrote them" bytes_have_their_function
-	[[ $board == am65x ]] || check "$board: the DDR controller is a second witness" second_witness
 	thorough || break
+	[[ $board == am65x ]] || check "$board: the DDR controller is a second witness" second_witness
 	[[ $board == am65x ]] || check "$board: and not those of a steady initiator" steady_bytes_have_none
 done 3<<-'END'
 	j721e EMIF0_INITIATOR opcode

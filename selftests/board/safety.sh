@@ -79,6 +79,8 @@ reloads()
 }
 check "the module can be unloaded and loaded between captures" reloads
 
+thorough || exit 0
+
 # Under lockdown the guest cannot reach the board's mailbox, so it starts again.
 check "lockdown causes no violation" boot --reboots 1 --cpus 1 hikey960 <<'END'
 [ $VBOARD_BOOT = 0 ] || return 0
@@ -102,7 +104,6 @@ lockdown()
 	ended kernel 1 'lock'
 }
 check "lockdown refuses raw access, and then trace of the kernel" lockdown
-thorough || exit 0
 
 check "the module that spoils a page table builds" build_module stale-table 6.12
 check "a page table that is gone causes no oops" boot --cpus 1 hikey960 <<'END'
