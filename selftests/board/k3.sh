@@ -71,11 +71,11 @@ statistics_are_logged()
 	local access
 
 	for access in write $(thoroughly echo read); do
-		windows_are_logged polled-$access window "bytes matched"
-		windows_are_logged traced-$access timestamp "bytes matched"
-		windows_are_logged waits-$access window "tracked matched max_wait total_wait credit_wait"
-		windows_are_logged traced-waits-$access timestamp "tracked matched max_wait total_wait"
-		same "$(bus_losses traced-$access)$(bus_losses traced-waits-$access)" ""
+		windows_are_logged "polled-$access" window "bytes matched"
+		windows_are_logged "traced-$access" timestamp "bytes matched"
+		windows_are_logged "waits-$access" window "tracked matched max_wait total_wait credit_wait"
+		windows_are_logged "traced-waits-$access" timestamp "tracked matched max_wait total_wait"
+		same "$(bus_losses "traced-$access")$(bus_losses "traced-waits-$access")" ""
 	done
 	(($(json '[.probes[].bytes] | add' bus report traced-write.cst) > 4 << 16))
 }
