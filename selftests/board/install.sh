@@ -187,6 +187,8 @@ insmod "$(find make-arm -name 'cst.ko*')"
 [ $VBOARD_BOOT = 1 ] || small/usr/bin/cst record -o armed.cst --recoverable -- \
 	sh -c 'sleep 0.5; sync; echo b >/proc/sysrq-trigger'
 try recovered small/usr/bin/cst recover armed.cst --last 20
+# This takes over the links that the reset left claimed.
+small/usr/bin/cst record -o later.cst -- ./program
 END
 
 # elsewhere NAME: what it told to run with a whole build.
