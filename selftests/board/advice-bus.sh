@@ -5,7 +5,8 @@
 # shellcheck source=selftests/board/bus-lib.sh
 . "$(dirname "$0")/bus-lib.sh"
 
-check "recordings cause no violation" bus_boot --tpiu port.bin j721e <<'END'
+# On the shipped chips, the probes of one buffer all watch one kind of bus.
+check "recordings cause no violation" bus_boot --set CSI9_TARGET.bus-type=1 --tpiu port.bin j721e <<'END'
 probe=EMIF0_INITIATOR
 some="vboardctl random $probe count=300 every=1000 dir=read"
 flood="vboardctl random $probe count=9000 every=300 dir=read"
@@ -39,7 +40,7 @@ for range in 80000000..0xbfffffff 800000000..0x83fffffff; do
 	measure range${range%%.*} true --measure transactions --range 0x$range
 done
 try unseen cst bus learn --probe DRU0_TARGET
-try mixed cst bus learn --probe $probe,NAV_DDR_0
+try mixed cst bus learn --probe $probe,CSI9_TARGET
 sed '/^compatible/d' /usr/share/cst/boards/j721e.ini >nameless.ini
 try nameless cst bus learn --board ./nameless.ini --probe $probe
 cp /var/lib/cst/cptracer2.ini learnt.ini

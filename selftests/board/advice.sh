@@ -103,7 +103,7 @@ end_is_kept()
 {
 	has full.err '--circular would keep the end'
 	same "$(losses end) $(json '[.threads[].name] | last' report end.cst --by thread)" "wrap cases"
-	(($(calls end exit) > 0))
+	(($(calls end _exit) > 0))
 }
 check "--circular" end_is_kept
 

@@ -106,6 +106,7 @@ static const struct number component_numbers[] = {
 	{ "coherent-port", offsetof(struct component, coherent_port), 1 },
 	{ "wrong-id", offsetof(struct component, wrong_id), 1 },
 	{ "clock-hz", offsetof(struct component, clock_hz), INT_MAX },
+	{ "bus-type", offsetof(struct component, bus_type), 3 },
 	{},
 };
 
@@ -288,6 +289,8 @@ static const char *assign(struct component *c, const char *key, char *value)
 		return "only an ETM, a probe or a tracer overflows";
 	if (c && !strcmp(key, "clock-hz") && !c->model->monitor)
 		return "only a probe or a tracer has such a clock";
+	if (c && !strcmp(key, "bus-type") && !c->model->monitor)
+		return "only a probe or a tracer watches a bus";
 	if (!c && settings_shapes_board(key) && board.components[0])
 		return "only --set can change this";
 	if (c && !strcmp(key, "wrong-id") &&
