@@ -143,7 +143,8 @@ perfetto_has_the_calls()
 check "perfetto: calls nest, thread by thread, and losses show" perfetto_has_the_calls
 
 # Only fill_frame() writes much. A window's time is that of the poll after its end.
-# The program waits whenever the TBR is drained, so a burst has dips.
+# The program waits whenever the TBR is drained, so a burst has dips. The recorder's own
+# writes, as it saves the trace, reach 70% of a burst's rate.
 # shellcheck disable=SC2016 # The variables are jq's.
 burst_lines_up()
 {
@@ -154,7 +155,7 @@ burst_lines_up()
 		(map(select(.kind == "begin" and .name == "play"))[0].ns) as $start |
 		map(select(.kind == "counter" and .ns > $start + 600000 and .ns < $fills[-1][1]) |
 			{ ns, rate: .args["Bandwidth (MB/s)"] } | select(.rate)) as $windows |
-		($windows | map(.rate) | max * 2 / 3) as $high |
+		($windows | map(.rate) | max * 0.85) as $high |
 		($windows | map(select(.rate > $high).ns)) as $bursts |
 		($fills | length) == 3 and ($windows | length) > 4 * ($bursts | length) / 3 and
 		all($bursts[]; . as $ns | any($fills[]; $ns > .[0] and $ns < .[1] + 600000)) and
