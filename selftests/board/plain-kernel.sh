@@ -11,13 +11,12 @@ with recursive n(i) as (select 1 union all select i + 1 from n where i < 200)
 	insert into squares select i, i * i from n;
 select sum(square) from squares;
 END
-# The README's session, but for the lines that need a TI chip, or a crash.
-sed -n '/^    cst record/,/^$/{/cst bus/d; /cst crash/d; s/^    //p}' "$top/README.md" >readme.sh
+sed -n 's/^    board# cst /cst /p' "$top/README.md" >readme.sh
+aarch64-linux-gnu-gcc -g -o lookups "$top/Documentation/examples/lookups.c"
 
 afterwards='record whole -- workload
 	record sqlite -- sqlite3 :memory: ".read query.sql"
 	cst topology clear
-	cp /usr/lib/cst/workload program
 	try readme sh -e readme.sh' kselftests --kernel plain hikey960
 check "the branches equal the log" branches_match whole
 check "the calls equal the program's counters" counts_match whole
@@ -41,9 +40,10 @@ check "sqlite3: the report has its functions" sqlite_is_reported
 
 readme_works()
 {
-	same "$(grep -c '^cst ' readme.sh)" 5
+	same "$(grep -c '^cst ' readme.sh)" 3
 	ended readme 0
-	has readme.out 'No fault'
-	same "$(calls run main) $(losses run)" "1 "
+	has readme.out '^Call 731 ran the most instructions'
+	has readme.out '^ +\+1 .* rehash'
+	same "$(calls run handle) $(losses run)" "1000 "
 }
 check "the README's example works" readme_works

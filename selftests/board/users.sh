@@ -44,7 +44,7 @@ program=/tmp/cst ambient=
 # The limit leaves room for the buffer alone.
 pinched() {
 	ulimit -l 256
-	as_user $program record -o /tmp/$1.cst --cpu all --user --buffer 128K -- cases tiny
+	as_user $program record -o /tmp/$1.cst --cpu all --user --circular --buffer 128K -- cases tiny
 }
 sysctl -q kernel.perf_event_mlock_kb=0
 (try pinched pinched pinched)

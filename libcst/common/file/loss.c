@@ -52,7 +52,7 @@ static const struct {
 	[LOSS_COLLISION] = { "collision",
 			     "the CPU's trace buffer filled, and took nothing until Linux had emptied it; a larger AUX buffer, which is perf's -m ,SIZE, fills less often" },
 	[LOSS_BLIND] = { "blind",
-			 "nothing was traced while the buffer was swapped or a snapshot saved; --lossless makes the program wait for a swap" },
+			 "nothing was traced while the buffer was swapped or a snapshot saved; without --cpu and --kernel, --lossless makes the program wait for a swap" },
 	[LOSS_UNFINISHED] = { "unfinished",
 			      "the program, or a process that it started, was still running when the recording ended" },
 	[LOSS_UNFAMILIAR] = { "unfamiliar",
