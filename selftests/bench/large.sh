@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # A capture of 1 GB, of a compiler's parser: the memory of a report, and finding a part of it.
-# Recording it takes five minutes; CST_LARGE may name one that was kept.
+# It takes a quarter of an hour. CST_LARGE may name a capture that was kept.
 # shellcheck source=selftests/bench/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -19,14 +19,15 @@ read -r whole memory <"$work/used"
 echo "$(($(stat -c %s "$capture") / 1000000)) MB: a report takes $whole s and $((memory / 1024)) MiB"
 read -r name calls < <(jq -r '.functions[0] | "\(.name) \(.calls)"' "$work/report")
 
-# part COMMAND...: as the first command, which makes the index, and then.
+# part COMMAND...: with no index, as the first command, which makes one, and then.
 part()
 {
-	local first
+	local without first
 
+	without=$(CST_CHECKPOINT_BYTES=0 rounds=1 seconds "$cst" "$@" "$capture")
 	rm -rf "$XDG_CACHE_HOME"
 	first=$(rounds=1 seconds "$cst" "$@" "$capture")
-	echo "$*: $first s to make the index, then $(seconds "$cst" "$@" "$capture") s"
+	echo "$*: $without s with no index, $first s to make one, then $(seconds "$cst" "$@" "$capture") s"
 }
 part crash
 part decode --last 50
