@@ -265,6 +265,9 @@ struct cst_deformatter *cst_deformatter_new(unsigned int flags,
 /* The same, for one that goes on from where @from stands. */
 struct cst_deformatter *cst_deformatter_copy(const struct cst_deformatter *from,
 					     cst_stream_fn *fn, void *context);
+/* Nonzero if both stand alike, so that they would make the same streams of any further input. */
+int cst_deformatter_equal(const struct cst_deformatter *one,
+			  const struct cst_deformatter *other);
 void cst_deformatter_free(struct cst_deformatter *deformatter);
 
 /* The streams are the same however the input is split among calls. */

@@ -66,6 +66,16 @@ struct cst_deformatter *cst_deformatter_copy(const struct cst_deformatter *from,
 	return deformatter;
 }
 
+int cst_deformatter_equal(const struct cst_deformatter *one,
+			  const struct cst_deformatter *other)
+{
+	return one->from_port == other->from_port &&
+	       one->aligned == other->aligned &&
+	       one->trace_id == other->trace_id &&
+	       one->recent == other->recent && one->filled == other->filled &&
+	       !memcmp(one->frame, other->frame, one->filled);
+}
+
 void cst_deformatter_free(struct cst_deformatter *deformatter)
 {
 	free(deformatter);

@@ -45,7 +45,8 @@ static bool read_unwind(struct cursor *cursor, struct image *image)
 	image->unwind = (struct unwind_tables){ header.index,
 						header.index_bytes,
 						{ header.tables.address } };
-	bytes_append(&image->unwind.tables.code, data, header.tables.bytes);
+	image->unwind.tables.code =
+		(struct bytes){ (uint8_t *)data, header.tables.bytes };
 	return true;
 }
 
@@ -63,7 +64,7 @@ static bool read_contents(struct cursor *cursor, struct image_header *header,
 		data = take(cursor, segment.bytes);
 		if (!data)
 			return false;
-		image_add_code(image, segment.address, segment.offset, data,
+		image_borrow_code(image, segment.address, segment.offset, data,
 			       segment.bytes);
 	}
 	while (header->nr_symbols--) {
@@ -124,6 +125,9 @@ struct image *image_unpack(const uint8_t *packed, size_t bytes, uint32_t *id)
 	plain = owned(malloc(size));
 	if (ZSTD_decompress(plain, size, packed, bytes) == size)
 		image = deserialise(&(struct cursor){ plain, size }, id);
-	release(plain);
+	if (image)
+		image->storage = plain;
+	else
+		release(plain);
 	return image;
 }

@@ -22,12 +22,18 @@ struct image *image_new(const char *path, const char *build_id)
 	return image;
 }
 
+static void segment_release(struct segment *segment)
+{
+	if (segment->code.room)
+		release(segment->code.items);
+}
+
 void image_free(struct image *image)
 {
 	if (!image)
 		return;
 	vec_for_each(segment, &image->segments)
-		release(segment->code.items);
+		segment_release(segment);
 	vec_for_each(symbol, &image->symbols) {
 		release(symbol->name);
 		release(symbol->label);
@@ -36,7 +42,8 @@ void image_free(struct image *image)
 		release(module->name);
 	release(image->modules.items);
 	release(image->marks.items);
-	release(image->unwind.tables.code.items);
+	segment_release(&image->unwind.tables);
+	release(image->storage);
 	if (image->debug)
 		image->free_debug(image->debug);
 	release(image->fault);
@@ -56,6 +63,13 @@ void image_add_code(struct image *image, uint64_t address, uint64_t offset,
 	segment->address = address;
 	segment->offset = offset;
 	bytes_append(&segment->code, code, bytes);
+}
+
+void image_borrow_code(struct image *image, uint64_t address, uint64_t offset,
+		       const void *code, size_t bytes)
+{
+	*vec_push(&image->segments) =
+		(struct segment){ address, offset, { (uint8_t *)code, bytes } };
 }
 
 void image_add_symbol(struct image *image, const char *name, uint64_t address,

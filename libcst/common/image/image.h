@@ -12,6 +12,7 @@ struct segment {
 	uint64_t address;
 	/* In the file. Without a file, the same as the address. */
 	uint64_t offset;
+	/* With no @room, the bytes are borrowed, and must not be changed. */
 	struct bytes code;
 };
 
@@ -97,6 +98,8 @@ struct image {
 	/* In hexadecimal; empty if there is none. */
 	char *build_id;
 	DECLARE_VEC(struct segment) segments;
+	/* NULL, or memory of its own that the segments borrow from. */
+	void *storage;
 	/* Once finished, sorted by address, with one for each. */
 	DECLARE_VEC(struct symbol) symbols;
 	struct symbol unnamed;
@@ -126,6 +129,9 @@ struct image *image_new(const char *path, const char *build_id);
 void image_free(struct image *image);
 void image_add_code(struct image *image, uint64_t address, uint64_t offset,
 		    const void *code, size_t bytes);
+/* The same without a copy, for @code that lasts as long as the image. */
+void image_borrow_code(struct image *image, uint64_t address, uint64_t offset,
+		       const void *code, size_t bytes);
 /* A symbol ends at the next one, if not before. The lowest @rank names it. */
 void image_add_symbol(struct image *image, const char *name, uint64_t address,
 		      uint64_t bytes, int rank);

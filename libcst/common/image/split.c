@@ -10,6 +10,7 @@
 #define T32_BL_BITS   0xc000f000
 #define T32_PUSH      0xb400
 #define T32_PUSH_WIDE 0xe92d
+#define NR_RECENT     1021
 
 static void add_nameless(struct image *image, uint64_t address, uint64_t bytes)
 {
@@ -26,6 +27,8 @@ static void add_nameless(struct image *image, uint64_t address, uint64_t bytes)
 struct splitter {
 	const struct image *image;
 	DECLARE_VEC(struct span) found;
+	/* Most calls go to a few functions. These targets have been looked at. */
+	uint64_t recent[NR_RECENT];
 };
 
 static void take_function(uint64_t address, uint64_t bytes, void *context)
@@ -41,6 +44,15 @@ static void take_function(uint64_t address, uint64_t bytes, void *context)
 	most = image->text_end - address;
 	*vec_push(&splitter->found) =
 		(struct span){ address, address + MIN(bytes ?: most, most) - 1 };
+}
+
+static void take_target(struct splitter *splitter, uint64_t address)
+{
+	uint64_t *recent = &splitter->recent[address % NR_RECENT];
+
+	if (*recent != address || !address)
+		take_function(address, 0, splitter);
+	*recent = address;
 }
 
 static int compare_spans(const void *a, const void *b)
@@ -74,32 +86,47 @@ static bool t32_call_at(const struct image *image, uint64_t address,
 	return (first & 0xfe00) == T32_PUSH || first == T32_PUSH_WIDE;
 }
 
-static bool a64_call_at(const struct image *image, uint64_t address,
-			uint64_t *target)
+static void take_t32_calls(struct splitter *splitter, uint64_t address,
+			   uint64_t end)
 {
-	uint32_t word = image_word(image, address);
+	uint64_t target;
 
-	if ((word & A64_BL_MASK) != A64_BL_BITS)
-		return false;
-	*target = a64_decode(word, address).value;
-	return true;
+	for (; end - address >= 2; address += 2)
+		if (t32_call_at(splitter->image, address, &target))
+			take_target(splitter, target);
+}
+
+static void take_a64_calls(struct splitter *splitter, const uint8_t *code,
+			   uint64_t address, uint64_t end)
+{
+	uint32_t word;
+
+	for (; end - address >= A64_BYTES;
+	     address += A64_BYTES, code += A64_BYTES) {
+		memcpy(&word, code, sizeof(word));
+		if ((word & A64_BL_MASK) == A64_BL_BITS)
+			take_target(splitter, a64_decode(word, address).value);
+	}
 }
 
 static void take_call_targets(struct splitter *splitter)
 {
 	const struct image *image = splitter->image;
-	unsigned int step = image->aarch32 ? 2 : A64_BYTES;
-	uint64_t address, end, target;
+	uint64_t address, end;
 
 	vec_for_each(segment, &image->segments) {
+		address = MAX(segment->address, image->text_start);
 		end = MIN(segment->address + segment->code.count,
 			  image->text_end);
-		for (address = MAX(segment->address, image->text_start);
-		     address < end && end - address >= step; address += step)
-			if (image->aarch32 ?
-				    t32_call_at(image, address, &target) :
-				    a64_call_at(image, address, &target))
-				take_function(target, 0, splitter);
+		if (address >= end)
+			continue;
+		if (image->aarch32)
+			take_t32_calls(splitter, address, end);
+		else
+			take_a64_calls(splitter,
+				       segment->code.items +
+					       (address - segment->address),
+				       address, end);
 	}
 }
 

@@ -1,79 +1,25 @@
 // SPDX-License-Identifier: MIT
-#include "store.h"
+#include "portion.h"
 
 DEFINE_DROP(cst_deformatter_free)
 
-#define PORTION_BYTES (128 << 10)
 /* A port's frame can be left over from the portion before. */
 #define SLACK_BYTES 16
 
-struct portion {
-	const struct piece *piece;
-	size_t offset;
-	size_t bytes;
-	/* As it stood at the beginning; NULL without frames. */
-	struct cst_deformatter *frames;
-};
-
-/* A stream's bytes from @offset on are in this portion. */
-struct stake {
-	size_t offset;
-	size_t portion;
-};
-
-struct stakes {
-	struct stake *items;
-	size_t count;
-	size_t room;
-	size_t bytes;
-};
-
 struct cached {
+	struct outlet outlet;
 	const struct portion *portion;
 	/* Where each stream's bytes lie in @data; while it is filled, where they end. */
 	uint32_t at[NR_TRACE_IDS];
 	uint8_t data[PORTION_BYTES + SLACK_BYTES];
 };
 
-struct store {
-	const struct capture *capture;
-	cst_stream_fn *fn;
-	void *context;
-	/* A buffer without frames is all its first source's. */
-	struct cst_deformatter *frames;
-	int only_id;
-	DECLARE_VEC(struct portion) portions;
-	struct stakes streams[NR_TRACE_IDS];
-	struct store_cache cache;
-};
-
-static void count(unsigned int trace_id, const uint8_t *data, size_t bytes,
-		  void *context)
-{
-	struct store *store = context;
-	struct stakes *stakes = &store->streams[trace_id];
-	size_t portion = store->portions.count - 1;
-
-	if (!stakes->count || vec_last(stakes)->portion != portion)
-		*vec_push(stakes) = (struct stake){ stakes->bytes, portion };
-	stakes->bytes += bytes;
-	store->fn(trace_id, data, bytes, store->context);
-}
-
 struct store *store_new(const struct capture *capture,
-			const struct buffer *buffer, cst_stream_fn *fn,
-			void *context)
+			const struct buffer *buffer)
 {
 	struct store *store = allocate(struct store);
 
-	*store = (struct store){ capture, fn, context, .only_id = -1 };
-	if (buffer->framing != FRAMING_NONE)
-		store->frames = owned_by(
-			cst_deformatter_free,
-			cst_deformatter_new(buffer->framing == FRAMING_PORT ?
-						    CST_FRAMES_FROM_PORT :
-						    0,
-					    count, store));
+	*store = (struct store){ capture, buffer, .only_id = -1 };
 	vec_for_each(source, &capture->sources)
 		if ((*source)->buffer == buffer && store->only_id < 0)
 			store->only_id = (int)(*source)->first_trace_id;
@@ -93,38 +39,12 @@ void store_free(struct store *store)
 	size_t i;
 
 	vec_for_each(portion, &store->portions)
-		release_by(cst_deformatter_free, portion->frames);
+		store_release_frames(portion->frames);
 	for (i = 0; i < NR_TRACE_IDS; i++)
 		release(store->streams[i].items);
 	store_cache_release(&store->cache);
-	release_by(cst_deformatter_free, store->frames);
 	release(store->portions.items);
 	release(store);
-}
-
-static void touch(const struct store *store, struct store_cache *cache,
-		  size_t bytes)
-{
-	cache->touched_bytes += bytes;
-	if (cache->touched_bytes < FORGET_BYTES)
-		return;
-	cache->touched_bytes = 0;
-	vec_for_each(file, &store->capture->files)
-		forget_pages(file);
-}
-
-static void begin_portion(struct store *store, const struct piece *piece,
-			  size_t offset)
-{
-	*vec_push(&store->portions) = (struct portion){
-		piece,
-		offset,
-		0,
-		store->frames ? owned_by(cst_deformatter_free,
-					 cst_deformatter_copy(store->frames,
-							      NULL, NULL)) :
-				NULL,
-	};
 }
 
 void store_add(struct store *store, const struct piece *piece, bool afresh)
@@ -132,23 +52,70 @@ void store_add(struct store *store, const struct piece *piece, bool afresh)
 	struct portion *portion;
 	size_t at, bytes;
 
-	if (afresh && store->frames)
-		cst_deformatter_reset(store->frames);
 	if (afresh || !store->portions.count)
-		begin_portion(store, piece, 0);
+		*vec_push(&store->portions) =
+			(struct portion){ piece, .afresh = true };
 	for (at = 0; at < piece->bytes; at += bytes) {
 		if (vec_last(&store->portions)->bytes == PORTION_BYTES)
-			begin_portion(store, piece, at);
+			*vec_push(&store->portions) =
+				(struct portion){ piece, at };
 		portion = vec_last(&store->portions);
 		bytes = MIN(piece->bytes - at, PORTION_BYTES - portion->bytes);
 		portion->bytes += bytes;
-		if (store->frames)
-			cst_deformatter_feed(store->frames, piece->data + at,
-					     bytes);
-		else if (store->only_id >= 0)
-			count(store->only_id, piece->data + at, bytes, store);
-		touch(store, &store->cache, bytes);
 	}
+}
+
+struct cst_deformatter *store_copy_frames(const struct store *store,
+					  const struct cst_deformatter *from,
+					  struct outlet *outlet)
+{
+	enum framing framing = store->buffer->framing;
+	cst_stream_fn *fn = outlet ? outlet->fn : NULL;
+
+	if (framing == FRAMING_NONE)
+		return NULL;
+	if (from)
+		return owned_by(cst_deformatter_free,
+				cst_deformatter_copy(from, fn, outlet));
+	return owned_by(cst_deformatter_free,
+			cst_deformatter_new(framing == FRAMING_PORT ?
+						    CST_FRAMES_FROM_PORT :
+						    0,
+					    fn, outlet));
+}
+
+void store_release_frames(struct cst_deformatter *frames)
+{
+	release_by(cst_deformatter_free, frames);
+}
+
+void store_pour(const struct store *store, const struct portion *portion,
+		struct outlet *outlet)
+{
+	size_t bytes, left = portion->bytes, at = portion->offset;
+	const struct piece *piece;
+
+	for (piece = portion->piece; left; piece++, left -= bytes, at = 0) {
+		bytes = MIN(left, piece->bytes - at);
+		outlet->piece = piece;
+		if (outlet->frames)
+			cst_deformatter_feed(outlet->frames, piece->data + at,
+					     bytes);
+		else if (bytes && store->only_id >= 0)
+			outlet->fn(store->only_id, piece->data + at, bytes,
+				   outlet);
+	}
+}
+
+void store_touch(const struct store *store, struct store_cache *cache,
+		 size_t bytes)
+{
+	cache->touched_bytes += bytes;
+	if (cache->touched_bytes < FORGET_BYTES)
+		return;
+	cache->touched_bytes = 0;
+	vec_for_each(file, &store->capture->files)
+		forget_pages(file);
 }
 
 static size_t stake_bytes(const struct stakes *stakes, size_t index)
@@ -168,9 +135,9 @@ static size_t bytes_in(const struct stakes *stakes, size_t portion)
 }
 
 static void put(unsigned int trace_id, const uint8_t *data, size_t bytes,
-		void *context)
+		void *outlet)
 {
-	struct cached *cached = context;
+	struct cached *cached = outlet;
 
 	/* The file may have changed since it was counted. */
 	bytes = MIN(bytes, sizeof(cached->data) - cached->at[trace_id]);
@@ -178,45 +145,48 @@ static void put(unsigned int trace_id, const uint8_t *data, size_t bytes,
 	cached->at[trace_id] += bytes;
 }
 
-static void fill(const struct store *store, struct cached *cached)
+static void fill(const struct store *store, struct cached *cached, size_t index)
 {
-	const struct portion *portion = cached->portion;
-	struct cst_deformatter *frames =
-		portion->frames ? owned_by(cst_deformatter_free,
-					   cst_deformatter_copy(portion->frames,
-								put, cached)) :
-				  NULL;
-	size_t bytes, left = portion->bytes, at = portion->offset;
-	const struct piece *piece;
-
-	for (piece = portion->piece; left; piece++, left -= bytes, at = 0) {
-		bytes = MIN(left, piece->bytes - at);
-		if (frames)
-			cst_deformatter_feed(frames, piece->data + at, bytes);
-		else
-			put(store->only_id, piece->data + at, bytes, cached);
-	}
-	release_by(cst_deformatter_free, frames);
-}
-
-static const struct cached *load(const struct store *store,
-				 struct store_cache *cache, size_t portion)
-{
-	struct cached **slot = &cache->slots[portion % NR_CACHED_PORTIONS];
+	const struct portion *portion = &store->portions.items[index];
+	struct outlet *outlet = &cached->outlet;
 	uint32_t id, at[NR_TRACE_IDS], total = 0;
 
-	*slot = *slot ?: allocate(struct cached);
-	if ((*slot)->portion == &store->portions.items[portion])
-		return *slot;
 	for (id = 0; id < NR_TRACE_IDS; id++) {
 		at[id] = total;
-		total += bytes_in(&store->streams[id], portion);
+		total += bytes_in(&store->streams[id], index);
 	}
-	(*slot)->portion = &store->portions.items[portion];
-	memcpy((*slot)->at, at, sizeof(at));
-	fill(store, *slot);
-	touch(store, cache, (*slot)->portion->bytes);
-	memcpy((*slot)->at, at, sizeof(at));
+	memcpy(cached->at, at, sizeof(at));
+	outlet->fn = put;
+	outlet->frames = store_copy_frames(store, portion->frames, outlet);
+	store_pour(store, portion, outlet);
+	store_release_frames(outlet->frames);
+	memcpy(cached->at, at, sizeof(at));
+	cached->portion = portion;
+}
+
+/*
+ * One CPU's trace is read straight through, which a few slots do best: they stay in the
+ * processor's cache. Slices of several CPUs go over the same portions again, and need more.
+ */
+static const struct cached *load(const struct store *store,
+				 struct store_cache *cache, size_t index)
+{
+	const struct portion *portion = &store->portions.items[index];
+	const struct portion **recent =
+		&cache->recent[index % NR_CACHED_PORTIONS];
+	struct cached **slot = &cache->slots[index & cache->mask];
+
+	if (*slot && (*slot)->portion == portion)
+		return *slot;
+	if (*recent == portion) {
+		cache->mask = (2 * cache->mask + 1) % NR_CACHED_PORTIONS;
+		memset(cache->recent, 0, sizeof(cache->recent));
+		slot = &cache->slots[index & cache->mask];
+	}
+	*recent = portion;
+	*slot = *slot ?: allocate(struct cached);
+	fill(store, *slot, index);
+	store_touch(store, cache, portion->bytes);
 	return *slot;
 }
 

@@ -14,7 +14,8 @@ struct splitter {
 	const struct buffer *buffer;
 	struct store *store;
 	struct buffer_parts parts;
-	const struct piece *piece;
+	/* By piece: the part that it is in. */
+	DECLARE_VEC(unsigned int) part_of;
 	struct stream *streams[NR_TRACE_IDS];
 	/* Each source's stretches, under its first trace ID. */
 	struct stretches runs[NR_TRACE_IDS];
@@ -72,25 +73,27 @@ static bool is_cut(const struct slice *slice, uint32_t where)
 	return slice && slice->excerpt && (slice->excerpt->flags & where);
 }
 
-static void take(unsigned int trace_id, const uint8_t *data, size_t bytes,
+static void take(size_t index, unsigned int trace_id, size_t bytes,
 		 void *context)
 {
 	struct splitter *splitter = context;
+	const struct piece *piece = &splitter->buffer->pieces.items[index];
+	unsigned int part = splitter->part_of.items[index];
 	struct stream *stream = stream_of(splitter, trace_id);
 	struct stretches *runs;
 
 	if (stream->source) {
 		runs = &splitter->runs[stream->source->first_trace_id];
 		if (!runs->count || vec_last(runs)->stream != stream ||
-		    vec_last(runs)->part != splitter->parts.count - 1)
+		    vec_last(runs)->part != part)
 			*vec_push(runs) = (struct stretch){
 				.stream = stream,
 				.offset = stream->bytes,
-				.part = splitter->parts.count - 1,
-				.slice = splitter->piece->slice,
-				.cut_before = splitter->piece->cut,
-				.cut_after = splitter->piece->cut_after ||
-					     is_cut(splitter->piece->slice,
+				.part = part,
+				.slice = piece->slice,
+				.cut_before = piece->cut,
+				.cut_after = piece->cut_after ||
+					     is_cut(piece->slice,
 						    EXCERPT_CUT_AFTER),
 			};
 		vec_last(runs)->bytes += bytes;
@@ -119,7 +122,6 @@ static bool enter_piece(struct splitter *splitter, const struct piece *piece)
 	bool begins = !part || seam || piece->position != part->end ||
 		      buffer->pieces_stand_alone;
 
-	splitter->piece = piece;
 	if (begins) {
 		if (part)
 			part->cut_after = !seam_at(buffer, part->end);
@@ -131,6 +133,7 @@ static bool enter_piece(struct splitter *splitter, const struct piece *piece)
 		part->cut_after = buffer->end_lost;
 	}
 	part->end = piece->position + piece->bytes;
+	*vec_push(&splitter->part_of) = splitter->parts.count - 1;
 	return begins;
 }
 
@@ -206,12 +209,14 @@ void streams_build(struct streams *streams, const struct capture *capture)
 		struct splitter splitter = { .capture = capture,
 					     .buffer = *buffer };
 
-		splitter.store = store_new(capture, *buffer, take, &splitter);
+		splitter.store = store_new(capture, *buffer);
 		*vec_push(&streams->stores) = splitter.store;
 		vec_for_each(piece, &(*buffer)->pieces)
 			store_add(splitter.store, piece,
 				  enter_piece(&splitter, piece));
+		store_scan(splitter.store, take, &splitter);
 		collect(&splitter, streams);
+		release(splitter.part_of.items);
 		release(splitter.parts.items);
 	}
 	add_empty_excerpts(streams, capture);

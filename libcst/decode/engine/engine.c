@@ -9,7 +9,6 @@
  * are the same, so is all that follows; if not, the job is done again.
  */
 #include <pthread.h>
-#include <sched.h>
 
 #include "etm4.h"
 
@@ -245,13 +244,12 @@ static void *run_worker(void *context)
 	return NULL;
 }
 
-/* A thread that does not start only leaves more to the others. */
 static void start_worker(struct engine *engine)
 {
 	struct worker *worker = &engine->workers[engine->nr_started];
 
 	worker->engine = engine;
-	if (!pthread_create(&worker->thread, NULL, run_worker, worker))
+	if (crew_start_thread(&worker->thread, run_worker, worker))
 		engine->nr_started++;
 }
 
@@ -398,13 +396,6 @@ void engine_set_joiner(struct engine *engine, const struct joiner *joiner)
 	engine->joiner = joiner;
 }
 
-static unsigned int nr_cpus(void)
-{
-	cpu_set_t cpus;
-
-	return sched_getaffinity(0, sizeof(cpus), &cpus) ? 1 : CPU_COUNT(&cpus);
-}
-
 /* The pool knows the engine by its lock, as it has the engine's own address already. */
 static void stop_workers(void *lock)
 {
@@ -428,7 +419,7 @@ struct engine *engine_open(const struct engine_options *options, trace_fn *next,
 	engine->kind = options->kind;
 	engine->next = next;
 	engine->context = context;
-	engine->nr_threads = MIN(options->threads ?: nr_cpus(), MAX_THREADS);
+	engine->nr_threads = crew_size(options);
 	engine->nr_started = 1;
 	engine->workers->engine = engine;
 	pthread_mutex_init(&engine->lock, NULL);

@@ -3,10 +3,8 @@
 #ifndef CST_ENGINE_H
 #define CST_ENGINE_H
 
+#include "crew.h"
 #include "trace.h"
-
-/* One thread takes all the elements, so more would not help. */
-#define MAX_THREADS 8
 
 /* For snapshots that omit them: ETMv4.0, and the first ETE. */
 #define DEFAULT_TRCIDR1	   0x4100f400

@@ -173,6 +173,21 @@ static const struct symbol *function_at(struct etm4_decoder *decoder,
 	return ruling == RULING_JOINS ? function : NULL;
 }
 
+/* Whether a block of an earlier view still has its function. Most need no search for that. */
+static bool keeps_function(struct etm4_decoder *decoder,
+			   const struct block *block, const struct place *place)
+{
+	const struct symbol *function = block->function;
+	bool at_entry;
+
+	if (function && function->image == place->image &&
+	    place->address - function->address < function->bytes &&
+	    block->at_entry == (place->address == function->address))
+		return true;
+	return block->count > MAX_JOINED_BLOCK ||
+	       function == function_at(decoder, block->address, &at_entry);
+}
+
 static struct block *find_or_build(struct etm4_decoder *decoder,
 				   uint64_t address)
 {
@@ -184,17 +199,16 @@ static struct block *find_or_build(struct etm4_decoder *decoder,
 
 	if (!view_locate(&decoder->view, address, &place))
 		return etm4_walk(decoder, address, 0);
-	function = function_at(decoder, address, &at_entry);
 	for (i = *slot; i; i = block->same_hash) {
 		block = &decoder->blocks[i];
 		if (block->address == address && block->code == place.code &&
-		    (block->function == function ||
-		     block->count > MAX_JOINED_BLOCK) &&
-		    place.bytes / A64_BYTES >= block->count) {
+		    place.bytes / A64_BYTES >= block->count &&
+		    keeps_function(decoder, block, &place)) {
 			block->stamp = decoder->stamp;
 			return block;
 		}
 	}
+	function = function_at(decoder, address, &at_entry);
 	if (!build(decoder, decoder->blocks, address, UINT32_MAX) ||
 	    !decoder->blocks->end || decoder->nr_blocks == MAX_BLOCKS ||
 	    decoder->unjudged)

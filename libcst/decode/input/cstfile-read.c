@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Reading a .cst. Damage costs the chunks that it touches, and is a loss. */
-#include "capture.h"
-#include "cstfile.h"
+/* Reading a .cst: what its chunks say. */
+#include "cstfile-chunks.h"
 #include "jit.h"
 #include "numbers.h"
 #include "partial.h"
@@ -11,92 +10,13 @@
 /* json-c takes most of a KiB for each. */
 #define MAX_SESSION_OBJECTS 32768
 
-struct chunk {
-	enum chunk_type type;
-	const uint8_t *payload;
-	size_t bytes;
-	/* The payload's first word, so that its page need not be read again. */
-	uint64_t position;
-};
-
 struct reader {
 	struct capture *capture;
-	const struct mapped *file;
-	DECLARE_VEC(struct chunk) chunks;
+	struct chunks chunks;
 	struct buffer *buffer;
 	/* The number of each of the capture's images, which rises. */
 	struct image_ids image_ids;
-	/* Bytes that may still be unpacked, or summed in vain; and what has passed a limit. */
-	uint64_t allowance;
-	const char *excess;
 };
-
-static bool afford(struct reader *reader, uint64_t bytes, const char *excess)
-{
-	if (bytes > reader->allowance)
-		reader->excess = excess;
-	else
-		reader->allowance -= bytes;
-	return !reader->excess;
-}
-
-static void lose_file(struct reader *reader, enum loss_kind kind,
-		      const uint8_t *at, uint64_t amount)
-{
-	*vec_push(&reader->capture->losses) = (struct loss){
-		.kind = kind,
-		.amount = amount,
-		.trace_id = -1,
-		.position = at - reader->file->data,
-	};
-}
-
-static bool chunk_at(struct reader *reader, const uint8_t *at,
-		     const uint8_t *end, struct chunk *chunk)
-{
-	struct chunk_header header;
-
-	if ((size_t)(end - at) < sizeof(header))
-		return false;
-	memcpy(&header, at, sizeof(header));
-	at += sizeof(header);
-	*chunk = (struct chunk){ header.type, at, header.bytes };
-	if (memcmp(header.magic, CHUNK_MAGIC, sizeof(header.magic)) != 0 ||
-	    header.bytes > (size_t)(end - at))
-		return false;
-	if (header.crc == chunk_crc(&header, at))
-		return true;
-	afford(reader, header.bytes, "false chunks");
-	return false;
-}
-
-static void find_chunks(struct reader *reader)
-{
-	const uint8_t *good = reader->file->data + sizeof(struct file_header);
-	const uint8_t *end = reader->file->data + reader->file->bytes;
-	const uint8_t *at = good;
-	struct chunk chunk;
-
-	while (at && at < end && !reader->excess) {
-		if (!chunk_at(reader, at, end, &chunk)) {
-			at = memmem(at + 1, end - at - 1, CHUNK_MAGIC, 4);
-			continue;
-		}
-		if (at > good)
-			lose_file(reader, LOSS_DAMAGED_FILE, good, at - good);
-		if (chunk.type == CHUNK_END)
-			return;
-		memcpy(&chunk.position, chunk.payload,
-		       MIN(chunk.bytes, sizeof(chunk.position)));
-		*vec_push(&reader->chunks) = chunk;
-		good = chunk.payload + chunk.bytes;
-		if ((good - reader->file->data) / FORGET_BYTES !=
-		    (at - reader->file->data) / FORGET_BYTES)
-			forget_pages(reader->file);
-		at = good;
-	}
-	lose_file(reader, LOSS_TRUNCATED, good, CST_AMOUNT_UNKNOWN);
-}
 
 static void read_source(struct reader *reader, json_object *object)
 {
@@ -129,8 +49,8 @@ static bool session_fits(struct reader *reader, const struct chunk *chunk)
 	for (i = 0; i < chunk->bytes; i++)
 		objects += chunk->payload[i] == '{';
 	if (chunk->bytes > MAX_SESSION_BYTES || objects > MAX_SESSION_OBJECTS)
-		reader->excess = "a description";
-	return !reader->excess;
+		reader->chunks.excess = "a description";
+	return !reader->chunks.excess;
 }
 
 /* Version 1 has one function, by its address. Since then the images have marks. */
@@ -200,17 +120,10 @@ static bool read_trace(struct reader *reader, const struct chunk *chunk)
 
 static bool read_image(struct reader *reader, const struct chunk *chunk)
 {
-	struct image *image;
-	uint32_t id;
-
-	if (!afford(reader, image_unpacked_bytes(chunk->payload, chunk->bytes),
-		    "code that unpacks to a size"))
+	if (!chunk->image)
 		return false;
-	image = image_unpack(chunk->payload, chunk->bytes, &id);
-	if (!image)
-		return false;
-	capture_add_image(reader->capture, image);
-	*vec_push(&reader->image_ids) = id;
+	capture_add_image(reader->capture, chunk->image);
+	*vec_push(&reader->image_ids) = chunk->image_id;
 	return true;
 }
 
@@ -224,6 +137,7 @@ static void read_tasks(struct reader *reader, const struct chunk *chunk)
 
 static void read_chunks(struct reader *reader)
 {
+	chunks_unpack_images(&reader->chunks);
 	vec_for_each(chunk, &reader->chunks) {
 		if (chunk->type == CHUNK_RECORDS)
 			*vec_push(&reader->capture->records) =
@@ -234,7 +148,7 @@ static void read_chunks(struct reader *reader)
 			  !read_trace(reader, chunk)) ||
 			 (chunk->type == CHUNK_IMAGE &&
 			  !read_image(reader, chunk)))
-			lose_file(reader, LOSS_DAMAGED_FILE, chunk->payload,
+			chunks_lose(&reader->chunks, LOSS_DAMAGED_FILE, chunk->payload,
 				  chunk->bytes);
 	}
 }
@@ -290,7 +204,7 @@ static bool is_known(uint32_t version)
 static int check_header(struct reader *reader)
 {
 	struct file_header header, wanted = CSTFILE_HEADER;
-	const struct mapped *file = reader->file;
+	const struct mapped *file = reader->chunks.file;
 	const char *path = reader->capture->path;
 
 	if (!file->bytes)
@@ -306,7 +220,7 @@ static int check_header(struct reader *reader)
 			    path, header.version, CSTFILE_VERSION);
 	reader->capture->version = wanted.version;
 	if (memcmp(&header, &wanted, sizeof(header)) != 0)
-		lose_file(reader, LOSS_DAMAGED_FILE, file->data, sizeof(header));
+		chunks_lose(&reader->chunks, LOSS_DAMAGED_FILE, file->data, sizeof(header));
 	return 0;
 }
 
@@ -325,19 +239,18 @@ static void find_session(struct reader *reader)
 
 int cstfile_read(struct capture *capture, const struct mapped *file)
 {
-	struct reader reader = { .capture = capture, .file = file };
+	struct reader reader = { capture, { capture, file } };
 	int ret;
 
 	if (check_header(&reader))
 		return -1;
-	reader.allowance = FREE_BYTES + (uint64_t)MAX_EXPANSION * file->bytes;
-	find_chunks(&reader);
+	chunks_find(&reader.chunks);
 	find_session(&reader);
 	if (reader.buffer)
 		read_chunks(&reader);
-	if (reader.excess) {
+	if (reader.chunks.excess) {
 		ret = fail("%s has %s beyond the limit of its format",
-			   capture->path, reader.excess);
+			   capture->path, reader.chunks.excess);
 	} else if (!reader.buffer) {
 		ret = fail("%s is truncated or damaged: the description of its session is missing",
 			   capture->path);

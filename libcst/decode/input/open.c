@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 
+#include "crew.h"
 #include "images.h"
 #include "readers.h"
 
@@ -42,10 +43,25 @@ static int read_input(struct capture *capture)
 				     raw_read(capture, &file);
 }
 
+static void split_image(size_t job, void *context)
+{
+	struct capture *capture = context;
+
+	image_split(capture->images.items[job]);
+}
+
+static void split_images(struct capture *capture)
+{
+	uint64_t bytes = 0;
+
+	vec_for_each(image, &capture->images)
+		bytes += (*image)->text_end - (*image)->text_start;
+	crew_run(capture, capture->images.count, bytes, split_image, capture);
+}
+
 static void number_symbols(struct capture *capture)
 {
 	vec_for_each(image, &capture->images) {
-		image_split(*image);
 		(*image)->unnamed.index = capture->nr_symbols++;
 		vec_for_each(symbol, &(*image)->symbols)
 			symbol->index = capture->nr_symbols++;
@@ -86,6 +102,7 @@ struct capture *capture_open_any(const char *path,
 	}
 	if (capture->options->snapshot && !capture->session)
 		note("only a .cst has snapshots, so --snapshot is ignored");
+	split_images(capture);
 	number_symbols(capture);
 	vec_for_each(space, &capture->spaces)
 		space_finish(*space);

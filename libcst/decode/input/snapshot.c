@@ -156,8 +156,8 @@ static const struct image *dump_image(struct snapshot *snapshot,
 			return *known;
 	image = image_new(name, "");
 	if (!map(snapshot, name, &file)) {
-		image_add_code(image, 0, 0, file.data, file.bytes);
-		unmap_file(&file);
+		*vec_push(&snapshot->capture->files) = file;
+		image_borrow_code(image, 0, 0, file.data, file.bytes);
 	} else {
 		image->fault = copy_text("the snapshot names it, and lacks it");
 	}
