@@ -5,7 +5,7 @@
 
 #include "store.h"
 
-#define PORTION_BYTES (64 << 10)
+#define PORTION_BYTES (32 << 10)
 
 struct portion {
 	const struct piece *piece;

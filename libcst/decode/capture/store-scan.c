@@ -9,7 +9,7 @@
 #include "crew.h"
 #include "portion.h"
 
-#define LOT_PORTIONS 16
+#define LOT_PORTIONS 32
 #define MAX_LOTS     (FORGET_BYTES / PORTION_BYTES / LOT_PORTIONS)
 
 /* Bytes of one stream in a row. Its piece counts from its portion's first. */

@@ -8,7 +8,7 @@
 
 #include "capture.h"
 
-#define NR_CACHED_PORTIONS 128
+#define NR_CACHED_PORTIONS 256
 
 struct store;
 

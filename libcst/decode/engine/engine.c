@@ -19,8 +19,9 @@
 /* For a packet that goes past the end of its job. */
 #define SLACK_BYTES	256
 #define CHECKED_BYTES	128
-#define JOBS_PER_THREAD 8
-#define MAX_JOBS	(MAX_THREADS * JOBS_PER_THREAD)
+#define JOBS_PER_THREAD 16
+/* A tight loop can give 24 steps a byte. What a job has beyond these is left to the caller. */
+#define MAX_JOB_STEPS 32768
 
 enum job_status {
 	/* Only the caller can do it: it begins at no sync point, is for OpenCSD, or needs the judge. */
@@ -45,7 +46,7 @@ struct job {
 
 	enum job_status status;
 	struct steps steps;
-	/* The state a little way in, the steps before that, and the state at the end. */
+	/* The state a little way in, the steps before that, and the state after the steps. */
 	struct etm4_state checked;
 	size_t checked_steps;
 	struct etm4_state end;
@@ -88,7 +89,8 @@ struct engine {
 	bool starved;
 	size_t first;
 	size_t end;
-	struct job jobs[MAX_JOBS];
+	size_t nr_jobs;
+	struct job jobs[];
 };
 
 const char *engine_obstacle(const struct source *source)
@@ -98,8 +100,7 @@ const char *engine_obstacle(const struct source *source)
 
 static struct job *job_at(struct engine *engine, size_t number)
 {
-	return &engine->jobs[number %
-			     ((size_t)engine->nr_threads * JOBS_PER_THREAD)];
+	return &engine->jobs[number % engine->nr_jobs];
 }
 
 static struct etm4_state fresh_state(const struct trace *trace, size_t origin)
@@ -190,21 +191,26 @@ static bool do_job(struct worker *worker, struct job *job)
 		       &job->steps);
 	job->checked = decoder->state;
 	job->checked_steps = job->steps.count;
-	while (decode_portion(decoder, job, SIZE_MAX, &job->steps))
+	while (job->steps.count < MAX_JOB_STEPS &&
+	       decode_portion(decoder, job, SIZE_MAX, &job->steps))
 		continue;
 	job->end = decoder->state;
 	return !decoder->unjudged;
 }
 
-/* The lock is held before and after. Returns false if there is no job to take. */
+/*
+ * The lock is held before and after. Returns false if there is no job to take. The caller takes
+ * the last and the others the first, so that few portions of the store are read by both.
+ */
 static bool work_ahead(struct engine *engine, struct worker *worker)
 {
 	struct job *job = NULL;
 	bool done;
 	size_t i;
 
-	for (i = engine->first; !job && i < engine->end; i++)
-		if (job_at(engine, i)->status == JOB_FREE)
+	for (i = engine->first; i < engine->end; i++)
+		if (job_at(engine, i)->status == JOB_FREE &&
+		    (!job || worker == engine->workers))
 			job = job_at(engine, i);
 	if (!job)
 		return false;
@@ -283,9 +289,7 @@ static enum job_status cut_job(struct engine *engine, struct job *job)
 /* Waking a thread costs about as much as a job, so they are added many at a time. */
 static void add_jobs(struct engine *engine)
 {
-	size_t most = engine->nr_threads > 1 ?
-			      (size_t)engine->nr_threads * JOBS_PER_THREAD :
-			      1;
+	size_t most = engine->nr_jobs;
 	enum job_status status;
 	struct job *job;
 
@@ -354,11 +358,10 @@ static void finish_job(struct engine *engine, struct job *job, size_t origin,
 	    !memcmp(&decoder->state, &job->checked, sizeof(*state))) {
 		etm4_replay(replay, &job->steps, job->checked_steps,
 			    job->origin);
-		*state = job->end;
-	} else {
-		decode_here(engine, job, SIZE_MAX, replay);
-		*state = decoder->state;
+		prepare(engine, decoder, job, &job->end);
 	}
+	decode_here(engine, job, SIZE_MAX, replay);
+	*state = decoder->state;
 }
 
 void engine_decode(struct engine *engine, element_fn *fn, void *context)
@@ -414,12 +417,16 @@ static void stop_workers(void *lock)
 struct engine *engine_open(const struct engine_options *options, trace_fn *next,
 			   void *context)
 {
-	struct engine *engine = allocate(struct engine);
+	unsigned int nr_threads = crew_size(options);
+	size_t nr_jobs = nr_threads > 1 ? nr_threads * JOBS_PER_THREAD : 1;
+	struct engine *engine = owned(
+		calloc(1, sizeof(*engine) + nr_jobs * sizeof(*engine->jobs)));
 
 	engine->kind = options->kind;
 	engine->next = next;
 	engine->context = context;
-	engine->nr_threads = crew_size(options);
+	engine->nr_threads = nr_threads;
+	engine->nr_jobs = nr_jobs;
 	engine->nr_started = 1;
 	engine->workers->engine = engine;
 	pthread_mutex_init(&engine->lock, NULL);
@@ -439,7 +446,7 @@ void engine_close(struct engine *engine)
 		etm4_blocks_release(&engine->workers[i].decoder);
 		store_cache_release(&engine->workers[i].cache);
 	}
-	for (i = 0; i < ARRAY_SIZE(engine->jobs); i++)
+	for (i = 0; i < engine->nr_jobs; i++)
 		release(engine->jobs[i].steps.items);
 	release(engine->steps.items);
 	release(engine);
