@@ -26,7 +26,7 @@ vboardctl set link-rate=108
 take overflow --no-stall -- cases stalling 30000
 END
 
-export XDG_CACHE_HOME=$work/cache CST_CHECKPOINT_BYTES=2000
+export XDG_CACHE_HOME=$work/cache CST_CHECKPOINT_BYTES=500
 
 # agree COMMAND...: a whole pass, the pass that makes the index, and one that finds it.
 agree()

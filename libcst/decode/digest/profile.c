@@ -4,11 +4,14 @@
 
 static struct row *row_of(struct rows *rows, const struct symbol *function)
 {
-	struct row *row = vec_reach(rows, function->index);
+	uint32_t *place = vec_reach(&rows->places, function->index);
 
-	row->image = function->image;
-	row->function = function;
-	return row;
+	if (!*place) {
+		*vec_push(rows) = (struct row){ .function = function,
+						.image = function->image };
+		*place = rows->count;
+	}
+	return &rows->items[*place - 1];
 }
 
 /* An inlined function that is the outermost has no host to take its figures. */
@@ -189,19 +192,20 @@ static int compare_rows(const void *a, const void *b)
 		       COMPARE(left->active, right->active);
 }
 
-/* Rows that are alike keep their order. */
+/* Rows that are alike go by their symbols, or else keep their order. */
 static struct rows finish_rows(struct rows rows)
 {
 	size_t count = 0;
 
 	vec_for_each(row, &rows) {
-		row->active = count;
+		row->active = row->function ? row->function->index : count;
 		if (row->name)
 			rows.items[count++] = *row;
 	}
 	rows.count = count;
 	vec_sort(&rows, compare_rows);
-	return rows;
+	release(rows.places.items);
+	return (struct rows){ rows.items, rows.count, rows.room };
 }
 
 static bool is_outermost(const struct profile *profile,
@@ -221,17 +225,17 @@ void profile_finish(struct profile *profile)
 	vec_for_each(node, &paths->nodes)
 		(*node)->number = node - paths->nodes.items + 1;
 	vec_for_each(row, &profile->rows)
-		row->name = row->function ? symbol_label(row->function) : NULL;
+		row->name = symbol_label(row->function);
 	vec_for_each(row, &profile->inlined)
-		if (row->function && !is_outermost(profile, row->function))
+		if (!is_outermost(profile, row->function))
 			row->name = symbol_label(row->function);
-	vec_for_each(row, &profile->libraries) {
-		row->name = row->image ? basename(row->image->path) : NULL;
-		row->function = NULL;
-	}
+	vec_for_each(row, &profile->libraries)
+		row->name = basename(row->image->path);
 	profile->rows = finish_rows(profile->rows);
 	profile->inlined = finish_rows(profile->inlined);
 	profile->libraries = finish_rows(profile->libraries);
+	vec_for_each(row, &profile->libraries)
+		row->function = NULL;
 }
 
 bool profile_fold(const struct profile *profile, struct paths *folded)
@@ -309,12 +313,18 @@ struct rows profile_by_thread(const struct flow *flow, bool by_process)
 	return finish_rows(rows);
 }
 
+static void rows_release(struct rows *rows)
+{
+	release(rows->items);
+	release(rows->places.items);
+}
+
 void profile_release(struct profile *profile)
 {
 	paths_release(&profile->paths);
-	release(profile->rows.items);
-	release(profile->inlined.items);
-	release(profile->libraries.items);
+	rows_release(&profile->rows);
+	rows_release(&profile->inlined);
+	rows_release(&profile->libraries);
 }
 
 static void put_if_known(json_object *object, const char *key, bool known,

@@ -26,6 +26,8 @@ struct rows {
 	struct row *items;
 	size_t count;
 	size_t room;
+	/* Until they are finished, by symbol: one more than the index of its row, or 0. */
+	DECLARE_VEC(uint32_t) places;
 };
 
 struct profile {

@@ -4,9 +4,9 @@
 #include "follow.h"
 #include "numbers.h"
 
-#define SPACING_BYTES (2 << 20)
+#define SPACING_BYTES (512 << 10)
 /* With fewer checkpoints than this, a whole pass is quick enough. */
-#define MIN_CHECKPOINTS 8
+#define MIN_CHECKPOINTS 32
 
 struct indexer {
 	struct index *index;
@@ -70,7 +70,7 @@ static bool section_is_full(const struct indexer *indexer)
 {
 	return indexer->bytes >=
 	       MIN(indexer->spacing,
-		   MAX(indexer->bytes_left, indexer->spacing / 32));
+		   MAX(indexer->bytes_left, indexer->spacing / 8));
 }
 
 void index_reach(struct flow *flow, size_t stretch,
@@ -134,12 +134,13 @@ static void index_free(struct index *index)
 	release(index);
 }
 
+/* No checkpoint lies inside a stretch, so a few long ones are not enough. */
 static bool is_worth_an_index(const struct stretches *all, uint64_t spacing)
 {
 	uint64_t bytes = 0;
 
 	vec_for_each(stretch, all)
-		bytes += MIN(stretch->bytes, 2 * spacing);
+		bytes += MIN(stretch->bytes, MIN_CHECKPOINTS / 4 * spacing);
 	return bytes / spacing >= MIN_CHECKPOINTS;
 }
 

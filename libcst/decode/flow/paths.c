@@ -59,9 +59,12 @@ static void paths_find_base(const struct paths *paths, struct node *node)
 	node->base = node;
 	if (node->function->inlined || paths_is_outer(node))
 		return;
-	for (; at->function && left; at = at->parent, left--)
-		if (at->function == node->function)
+	for (; at->function && left; at = at->parent, left--) {
+		if (at->function == node->function) {
 			node->base = node->parent;
+			return;
+		}
+	}
 }
 
 struct node *paths_child(struct paths *paths, struct node *parent,

@@ -3,7 +3,7 @@
  * Decoding only the part of a large capture that is asked for.
  *
  * A stack can only be known from all that ran before. So one pass of its own notes the state of the
- * flow at checkpoints, a few megabytes apart, and those make an index. Later passes begin at a
+ * flow at checkpoints, about a megabyte apart, and those make an index. Later passes begin at a
  * checkpoint, stop when nothing more can be selected, and take what is known of the whole
  * capture, such as its losses, from the index.
  *
