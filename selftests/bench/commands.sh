@@ -8,6 +8,8 @@
 make -s build/bench/decode
 selftests/bench/programs "$work"
 
+# A virtual machine is slow for seconds at a time, most of all for two threads.
+rounds=25
 for capture in "$work"/*.cst ${CST_CAPTURES:-}; do
 	read -r instructions theirs < <(build/bench/decode "$capture" all)
 	read -r ours bytes < <("$cst" decode --summary --json "$capture" |

@@ -4,16 +4,18 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 # shellcheck disable=SC2034 # The benchmarks use it.
-cst=$PWD/build/bin/cst
+cst=${CST:-$PWD/build/bin/cst}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 # seconds COMMAND...: of the fastest of $rounds runs.
 seconds()
 {
-	local TIMEFORMAT=%3R
+	local began
 
 	for _ in $(seq "${rounds:-5}"); do
-		{ time "$@" >/dev/null 2>&1; } 2>&1
-	done | sort -n | sed -n 1p
+		began=${EPOCHREALTIME//[!0-9]/}
+		"$@" >/dev/null 2>&1
+		echo $((${EPOCHREALTIME//[!0-9]/} - began))
+	done | sort -n | awk 'NR == 1 { printf "%.4f\n", $1 / 1e6 }'
 }

@@ -101,6 +101,45 @@ static void a_flipped_bit_costs_one_chunk(void **state)
 	}
 }
 
+/* Threads verify many chunks at once, beyond the first that is damaged. */
+static void damage_in_a_large_file_costs_only_its_chunks(void **state)
+{
+	const size_t piece_bytes = 200000, nr_pieces = 60;
+	const uint64_t damaged = 1ULL << 5 | 1ULL << 6 | 1ULL << 50;
+	json_object *session = json_tokener_parse("{\"sources\": []}");
+	struct input_options options = { .engine.threads = 3 };
+	struct cst_record record = { CST_RECORD_DATA };
+	uint8_t *data = calloc(1, piece_bytes);
+	struct capture *capture;
+	struct writer writer;
+	uint64_t i, found = 0;
+
+	unlink(path);
+	assert_int_equal(writer_open(&writer, path), 0);
+	writer_session(&writer, session);
+	for (i = 0; i < nr_pieces; i++) {
+		record.data.position = i * piece_bytes;
+		record.data.bytes = piece_bytes;
+		writer_put(&writer, &record, data);
+		if (damaged >> i & 1)
+			assert_int_equal(pwrite(fileno(writer.file), "x", 1,
+						lseek(fileno(writer.file), 0,
+						      SEEK_CUR) -
+							1),
+					 1);
+	}
+	assert_int_equal(writer_close(&writer), 0);
+	capture = capture_open(path, &options);
+	assert_non_null(capture);
+	vec_for_each(piece, &capture->buffers.items[0]->pieces)
+		found |= 1ULL << piece->position / piece_bytes;
+	assert_int_equal(found, ((1ULL << nr_pieces) - 1) & ~damaged);
+	assert_int_equal(capture->losses.count, __builtin_popcountll(damaged));
+	capture_free(capture);
+	json_object_put(session);
+	free(data);
+}
+
 /* Each of these is more than a reader would take of a file that was made up. */
 static void whatever_is_written_opens(void **state)
 {
@@ -134,6 +173,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_cut_file_has_its_whole_chunks),
 		cmocka_unit_test(a_flipped_bit_costs_one_chunk),
+		cmocka_unit_test(damage_in_a_large_file_costs_only_its_chunks),
 		cmocka_unit_test(whatever_is_written_opens),
 	};
 

@@ -3,6 +3,7 @@
 #include "test.h"
 
 #include <cst.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -83,6 +84,34 @@ static void bytes_without_an_id_or_a_whole_frame_are_dropped(void **state)
 	expect_for_every_split(0, input, sizeof(input) - 1, BUSY_OUTPUT);
 }
 
+static bool stand_alike(const char *one, size_t one_bytes, const char *other,
+			size_t other_bytes)
+{
+	struct cst_deformatter *first = cst_deformatter_new(0, collect, NULL);
+	struct cst_deformatter *second = cst_deformatter_new(0, collect, NULL);
+	bool equal;
+
+	output[0] = '\0';
+	cst_deformatter_feed(first, one, one_bytes);
+	cst_deformatter_feed(second, other, other_bytes);
+	equal = cst_deformatter_equal(first, second);
+	cst_deformatter_free(first);
+	cst_deformatter_free(second);
+	return equal;
+}
+
+#define STAND_ALIKE(one, other) \
+	stand_alike(one, sizeof(one) - 1, other, sizeof(other) - 1)
+
+static void two_are_equal_unless_an_id_or_a_begun_frame_differs(void **state)
+{
+	assert_true(STAND_ALIKE(BUSY_START BUSY_END BUSY_START,
+				PLAIN_FRAME BUSY_START BUSY_END BUSY_START));
+	assert_false(STAND_ALIKE(BUSY_START, BUSY_START BUSY_END BUSY_START));
+	assert_false(STAND_ALIKE("\x10" BUSY_START, "\x20" BUSY_START));
+	assert_false(STAND_ALIKE(BUSY_START, BUSY_START BUSY_START));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -91,6 +120,8 @@ int main(void)
 		cmocka_unit_test(syncs_between_frames_in_memory),
 		cmocka_unit_test(
 			bytes_without_an_id_or_a_whole_frame_are_dropped),
+		cmocka_unit_test(
+			two_are_equal_unless_an_id_or_a_begun_frame_differs),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

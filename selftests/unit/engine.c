@@ -187,12 +187,76 @@ static void streams_cut_at_every_byte(void **state)
 		compare_cuts(seed);
 }
 
+static size_t largest_allocation;
+
+void __sanitizer_malloc_hook(const void *at, size_t bytes)
+{
+	if (bytes > __atomic_load_n(&largest_allocation, __ATOMIC_RELAXED))
+		__atomic_store_n(&largest_allocation, bytes, __ATOMIC_RELAXED);
+}
+
+/* It depends on their order too. */
+static void sum_up(const struct element *element, void *sum)
+{
+	*(uint64_t *)sum = *(uint64_t *)sum * 31 + element->type +
+			   element->offset + element->address + element->number;
+}
+
+static uint64_t sum_of(struct trace trace, struct engine_options options)
+{
+	struct engine *engine = engine_open(&options, give, &trace);
+	uint64_t sum = 0;
+
+	engine_decode(engine, sum_up, &sum);
+	engine_close(engine);
+	return sum;
+}
+
+/* After each sync: trace information, an address with its context, and 24 taken atoms a byte. */
+static void add_tight_loop(struct bytes *bytes, uint64_t address)
+{
+	const uint8_t start[] = {
+		[11] = 0x80,	    0x01, 0x00, 0x85, address >> 2 & 0x7f,
+		address >> 9 & 0x7f
+	};
+
+	bytes_append(bytes, start, sizeof(start));
+	bytes_append(bytes, (uint8_t *)&address + 2, 6);
+	*vec_push(bytes) = 0x30;
+	memset(vec_extend(bytes, 4096), 0xd4, 4096);
+}
+
+static void a_tight_loop_takes_threads_little_memory(void **state)
+{
+	struct random_trace *random = random_trace_new(1, 100, 0);
+	const uint32_t branch_to_itself = 0x14000000;
+	uint64_t wanted;
+
+	memcpy(random->image->segments.items->code.items, &branch_to_itself,
+	       sizeof(branch_to_itself));
+	for (random->bytes.count = 0; random->bytes.count < 60000;)
+		add_tight_loop(&random->bytes,
+			       random->space.mappings.items->start);
+	random->trace.data = random->bytes.items;
+	random->trace.bytes = random->bytes.count;
+	wanted = sum_of(random->trace,
+			(struct engine_options){ ENGINE_OPENCSD, 1 });
+	largest_allocation = 0;
+	assert_int_equal(sum_of(random->trace,
+				(struct engine_options){ ENGINE_OWN, 3 }),
+			 wanted);
+	/* The blocks take 4 MiB, and all of a job's steps would take 9. */
+	assert_in_range(largest_allocation, 1, 5 << 20);
+	random_trace_free(random);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(random_programs),
 		cmocka_unit_test(damaged_streams),
 		cmocka_unit_test(streams_cut_at_every_byte),
+		cmocka_unit_test(a_tight_loop_takes_threads_little_memory),
 	};
 
 	if (argc > 1)

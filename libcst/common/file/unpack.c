@@ -65,7 +65,7 @@ static bool read_contents(struct cursor *cursor, struct image_header *header,
 		if (!data)
 			return false;
 		image_borrow_code(image, segment.address, segment.offset, data,
-			       segment.bytes);
+				  segment.bytes);
 	}
 	while (header->nr_symbols--) {
 		if (!take_into(cursor, &symbol, sizeof(symbol)))

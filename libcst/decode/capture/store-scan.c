@@ -33,8 +33,8 @@ struct lot {
 	DECLARE_VEC(struct mention) mentions;
 } __attribute__((aligned(64)));
 
-static void lot_mention(unsigned int trace_id, const uint8_t *data, size_t bytes,
-			void *outlet)
+static void lot_mention(unsigned int trace_id, const uint8_t *data,
+			size_t bytes, void *outlet)
 {
 	struct lot *lot = outlet;
 	const struct portion *portion = lot->portion;
@@ -150,9 +150,8 @@ static size_t scan_batch(struct store *store, size_t first, struct lot *lots,
 void store_scan(struct store *store, store_fn *fn, void *context)
 {
 	/* One thread has no need to guess. */
-	size_t most = crew_size(&store->capture->options->engine) > 1 ?
-			      MAX_LOTS :
-			      1;
+	size_t most =
+		crew_size(&store->capture->options->engine) > 1 ? MAX_LOTS : 1;
 	struct lot lots[MAX_LOTS];
 	size_t i;
 

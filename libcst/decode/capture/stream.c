@@ -92,9 +92,9 @@ static void take(size_t index, unsigned int trace_id, size_t bytes,
 				.part = part,
 				.slice = piece->slice,
 				.cut_before = piece->cut,
-				.cut_after = piece->cut_after ||
-					     is_cut(piece->slice,
-						    EXCERPT_CUT_AFTER),
+				.cut_after =
+					piece->cut_after ||
+					is_cut(piece->slice, EXCERPT_CUT_AFTER),
 			};
 		vec_last(runs)->bytes += bytes;
 		splitter->suspicion -= MIN(bytes, splitter->suspicion);

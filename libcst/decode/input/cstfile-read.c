@@ -148,8 +148,8 @@ static void read_chunks(struct reader *reader)
 			  !read_trace(reader, chunk)) ||
 			 (chunk->type == CHUNK_IMAGE &&
 			  !read_image(reader, chunk)))
-			chunks_lose(&reader->chunks, LOSS_DAMAGED_FILE, chunk->payload,
-				  chunk->bytes);
+			chunks_lose(&reader->chunks, LOSS_DAMAGED_FILE,
+				    chunk->payload, chunk->bytes);
 	}
 }
 
@@ -220,7 +220,8 @@ static int check_header(struct reader *reader)
 			    path, header.version, CSTFILE_VERSION);
 	reader->capture->version = wanted.version;
 	if (memcmp(&header, &wanted, sizeof(header)) != 0)
-		chunks_lose(&reader->chunks, LOSS_DAMAGED_FILE, file->data, sizeof(header));
+		chunks_lose(&reader->chunks, LOSS_DAMAGED_FILE, file->data,
+			    sizeof(header));
 	return 0;
 }
 
