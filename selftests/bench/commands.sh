@@ -9,7 +9,7 @@ make -s build/bench/decode
 selftests/bench/programs "$work"
 
 # A virtual machine is slow for seconds at a time, most of all for two threads.
-rounds=25
+patience=8
 for capture in "$work"/*.cst ${CST_CAPTURES:-}; do
 	read -r instructions theirs < <(build/bench/decode "$capture" all)
 	read -r ours bytes < <("$cst" decode --summary --json "$capture" |
@@ -23,3 +23,4 @@ for capture in "$work"/*.cst ${CST_CAPTURES:-}; do
 		printf "%s, %.0f MB: OpenCSD %.2f s; summary %.1fx, report %.1fx; two threads %.2fx of one; %.0f MiB\n",
 			name, bytes / 1e6, theirs, theirs / summary, theirs / one, one / two, memory / 1024 }'
 done
+echo "Starting and ending the command takes $(seconds "$cst" --version) s"

@@ -8,12 +8,12 @@ cst=${CST:-$PWD/build/bin/cst}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# seconds COMMAND...: of the fastest of $rounds runs.
+# seconds COMMAND...: of the fastest run, of at least $rounds and of all that fit $patience seconds.
 seconds()
 {
-	local began
+	local began round until=$((SECONDS + ${patience:-0}))
 
-	for _ in $(seq "${rounds:-5}"); do
+	for ((round = 0; round < ${rounds:-5} || SECONDS < until; round++)); do
 		began=${EPOCHREALTIME//[!0-9]/}
 		"$@" >/dev/null 2>&1
 		echo $((${EPOCHREALTIME//[!0-9]/} - began))

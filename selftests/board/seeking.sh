@@ -149,6 +149,20 @@ for name in threads leaps overflow plain-paths; do
 	check "$name: a report is OpenCSD's, on any number of threads" ways_agree $name
 done
 
+# Debian 12's ThreadSanitizer cannot start where a recent kernel randomises addresses.
+threads_do_not_race()
+{
+	local name
+
+	MAKEFLAGS='' make -s -j"$(nproc)" -C "$top" BUILD=build/races CFLAGS='-O1 -g -fsanitize=thread' \
+		LDFLAGS=-fsanitize=thread build/races/bin/cst
+	for name in threads paths plain-paths; do
+		setarch -R "$top/build/races/bin/cst" report $name.cst --threads 4 >/dev/null
+	done
+	setarch -R "$top/build/races/bin/cst" decode --summary paths.cst --threads 4 >/dev/null
+}
+thoroughly check "ThreadSanitizer sees no race among them" threads_do_not_race
+
 # Folded stacks have every path.
 merging_keeps_functions_exact()
 {

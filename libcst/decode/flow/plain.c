@@ -146,7 +146,7 @@ static __always_inline bool is_plain_callee(const struct plain *plain,
 	const struct symbol *function = range->function;
 
 	return (range->at_entry || !function->bytes) &&
-	       function->role == ROLE_PLAIN && !function->is_root &&
+	       role_of(function) == ROLE_PLAIN && !function->is_root &&
 	       !function->image->awaits_use && range->time < plain->absence;
 }
 
@@ -155,7 +155,8 @@ static __always_inline bool is_bound_stub(const struct plain *plain,
 					  const struct waiter *range,
 					  const struct waiter *end)
 {
-	return range->function->role == ROLE_STUB && !range->function->is_root &&
+	return role_of(range->function) == ROLE_STUB &&
+	       !range->function->is_root &&
 	       !range->function->image->awaits_use &&
 	       range->branch == BRANCH_INDIRECT_JUMP && range + 1 < end &&
 	       range[1].at_entry && range[1].function &&
@@ -171,7 +172,7 @@ static bool is_plain_tail_call(const struct stack *stack,
 	size_t i;
 
 	if (!range->at_entry || top->loops || top->resolves ||
-	    top->links >= MAX_LINKS || top->function->role != ROLE_PLAIN)
+	    top->links >= MAX_LINKS || role_of(top->function) != ROLE_PLAIN)
 		return false;
 	for (i = 0; i <= top->links; i++)
 		if ((top - i)->function == range->function)
