@@ -14,8 +14,9 @@ if [[ ! -e $capture ]]; then
 fi
 export XDG_CACHE_HOME=$work/cache
 
-/usr/bin/time -o "$work/used" -f '%e %M' "$cst" report --json "$capture" >"$work/report"
-read -r whole memory <"$work/used"
+/usr/bin/time -o "$work/used" -f %M "$cst" report --json "$capture" >"$work/report"
+memory=$(<"$work/used")
+whole=$(seconds "$cst" report "$capture")
 echo "$(($(stat -c %s "$capture") / 1000000)) MB: a report takes $whole s and $((memory / 1024)) MiB"
 read -r name calls < <(jq -r '.functions[0] | "\(.name) \(.calls)"' "$work/report")
 

@@ -3,6 +3,7 @@
 # What the benchmarks of whole commands share. They run at the top of the tree.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+# CST may name another build.
 # shellcheck disable=SC2034 # The benchmarks use it.
 cst=${CST:-$PWD/build/bin/cst}
 work=$(mktemp -d)
