@@ -119,6 +119,9 @@ struct run {
 	bool at_entry;
 };
 
+/* Runs go from one core to another, so their memory is asked for this far ahead. */
+#define RUNS_PREFETCH_BYTES 4096
+
 static inline bool is_run(const struct run *run)
 {
 	return run->kind <= BRANCH_EXCEPTION_RETURN;

@@ -40,10 +40,26 @@ static inline const uint8_t *runs_read_address(struct etm4_state *state,
 	return at;
 }
 
+/*
+ * The core that took a job's last steps still has their memory in its cache, and each store would
+ * wait to get it back. For x86, compilers make a prefetch for writing only for a named processor.
+ */
+static inline void runs_claim_ahead(const struct run *out)
+{
+	const char *ahead = (const char *)out + RUNS_PREFETCH_BYTES;
+
+#ifdef __x86_64__
+	asm("prefetchw (%0)" : : "r"(ahead));
+#else
+	__builtin_prefetch(ahead, 1);
+#endif
+}
+
 static inline void runs_put(struct run *out, const struct block *head,
 			    const struct block *last, bool taken,
 			    uint32_t number, size_t offset)
 {
+	runs_claim_ahead(out);
 	*out = (struct run){
 		.address = head->address,
 		.end = block_end_address(last),

@@ -8,7 +8,6 @@
 
 /* So many are passed on together, if they are all ranges. */
 #define PASSED_RANGES	   512
-#define PREFETCH_BYTES	   1024
 #define PROGRESS_PERIOD_NS 200000000
 #define PROGRESS_ELEMENTS  65536
 
@@ -241,8 +240,7 @@ read_runs(struct pacer *pacer, const struct run *first, const struct run *end,
 	const struct run *run;
 
 	for (run = first; run < end && is_run(run); run++) {
-		/* They may be in another core's cache. */
-		__builtin_prefetch((const char *)run + PREFETCH_BYTES);
+		__builtin_prefetch((const char *)run + RUNS_PREFETCH_BYTES);
 		ranges += run->nr_ranges;
 		branches += run->nr_branches;
 		number += run->number;
