@@ -33,7 +33,9 @@ VARIANT_LIBS := -Wl,--gc-sections
 INSTALLED_COMMANDS := bus-learn bus-list bus-record bus-top monitor record recover topology
 else
 LEFT_OUT := tools/record/record-only
-TOOL_PACKAGES += capstone libdw
+# source/disasm.c says why Capstone is not linked.
+TOOL_PACKAGES += libdw $(if $(STATIC),capstone)
+VARIANT_CFLAGS = $(shell $(PKG_CONFIG) --cflags capstone) $(if $(STATIC),-DLINKED_STATICALLY)
 VARIANT_LIBS := -lopencsd_c_api $(if $(STATIC),-lopencsd) -lcsv -lresolv
 INSTALLED_COMMANDS := $(COMMANDS)
 LIBRARIES := libcst-record libcst-decode

@@ -78,6 +78,7 @@ unpack()
 install_from_packages()
 {
 	dpkg-deb -f clone/build/deb/cst_*.deb Depends | has /dev/stdin libopencsd
+	dpkg-deb -f clone/build/deb/cst_*.deb Depends | has /dev/stdin 'libcapstone[0-9]'
 	same "$(dpkg-deb -f clone/build/deb/cst_*.deb Version)" "$("$cst" --version | cut -c 5-)"
 	unpack deb-host
 	SHLIBDEPS_FLAGS="--ignore-missing-info -l$("$setup" sysroot)/usr/lib/aarch64-linux-gnu" \

@@ -178,6 +178,20 @@ samples_make_a_profile()
 }
 check "PC samples make a profile, alone or beside an ETM" samples_make_a_profile
 
+works_without_capstone()
+{
+	local both=(both.bin --protocol etm3 --core Cortex-M4 --image firmware.elf)
+
+	mkdir broken
+	touch "broken/libcapstone.so.$(pkg-config --modversion capstone | cut -d . -f 1)"
+	LD_LIBRARY_PATH=broken "$cst" decode --instructions "${both[@]}" >listed 2>said
+	has said 'Capstone cannot be loaded: broken/libcapstone'
+	has listed '\.inst 0xf3ef8009'
+	LD_LIBRARY_PATH=broken "$cst" decode --summary "${both[@]}" >listed 2>said
+	lacks said Capstone
+}
+check "without Capstone, only a listing says so, and shows numbers" works_without_capstone
+
 for file in piped zipped zipped2; do
 	check "perf.data: $file" inner_calls 10 $file.data --strict
 done
